@@ -1,0 +1,5 @@
+defaults:
+  - gmm
+covariance: full
+n_init: 1
+max_iter: 100

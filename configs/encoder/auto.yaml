@@ -1,0 +1,3 @@
+# @package _global_
+# Whatever the recipe for this kind of data has.
+encoder: auto

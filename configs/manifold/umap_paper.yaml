@@ -1,0 +1,5 @@
+defaults:
+  - umap
+n_components: n_clusters
+n_epochs: null
+layout: classic

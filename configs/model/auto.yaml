@@ -1,0 +1,8 @@
+# @package _global_
+# Every stage from the recipe for the kind of data.
+defaults:
+  - override /encoder: auto
+  - override /manifold: auto
+  - override /clusterer: auto
+  - override /refine: auto
+sample_size: 15000

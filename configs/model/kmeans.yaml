@@ -1,0 +1,5 @@
+# @package _global_
+# k-means on the prepared input.
+defaults:
+  - override /encoder: none
+  - override /clusterer: kmeans

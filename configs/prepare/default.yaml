@@ -1,0 +1,6 @@
+_target_: deepclust.stages.prepare.Prepare
+scale: auto
+gain: 1.0
+roles: null
+normalise: series
+max_length: 512

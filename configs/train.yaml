@@ -1,0 +1,35 @@
+defaults:
+  - _self_
+  - prepare: default
+  - encoder: mlp
+  - finetune: none
+  - manifold: none
+  - clusterer: default
+  - refine: none
+  - trainer: default
+  - logger: wandb
+  - data: digits
+  - model: n2d
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+seed: 0
+n_clusters: null  # A number, or auto. null is the number of true classes if there are any, else auto.
+max_clusters: 12  # The most that auto tries.
+sample_size: 100000  # The most rows that the manifold and the clusterer are fitted on.
+outlier_share: 0.01  # A far group up to this share of the rows is flagged, and gets no cluster.
+cache_dir: ${cache_folder:}  # null turns the stage cache and checkpoints off.
+report: true  # false skips report.html, the figures and the heatmap.
+
+hydra:
+  run:
+    dir: outputs/${run_name:}
+  sweep:
+    dir: outputs/${sweep_name:${hydra.runtime.choices.experiment},${hydra.overrides.task}}
+    subdir: ${job_name:}
+  callbacks:
+    sweep_start:
+      _target_: deepclust.cli.train.SweepStart
+  help:
+    app_name: deepclust train

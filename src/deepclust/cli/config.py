@@ -1,0 +1,94 @@
+"""From a composed Hydra config to the objects that it describes."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from hydra.errors import InstantiationException
+from hydra.utils import instantiate
+from omegaconf import DictConfig, OmegaConf
+
+from deepclust.cli.destinations import run_name
+from deepclust.errors import DeepclustError, InputError
+from deepclust.storage.locations import cache_folder
+
+_PACKAGED = Path(__file__).parents[1] / "configs"
+CONFIGS = _PACKAGED if (_PACKAGED / "train.yaml").exists() else Path(__file__).parents[3] / "configs"
+"""The package's own copy when installed from a wheel, and the checkout's when editable."""
+
+GROUPS = ("data", "model", "encoder", "finetune", "manifold", "clusterer", "refine")
+_MODEL_KEYS = ("prepare", *GROUPS[2:], "trainer", "max_clusters", "sample_size", "outlier_share")
+
+
+def settings_of(config: DictConfig) -> dict[str, Any]:
+    """Return, as plain values, what decides a job's result. A stage that is off is None."""
+    keys = ("seed", "n_clusters", "data", *_MODEL_KEYS)
+    values = {key: config[key] for key in keys}
+    values = {key: OmegaConf.to_container(v, resolve=True) if isinstance(v, DictConfig) else v for key, v in values.items()}
+    return {key: None if isinstance(v, dict) and v.get("_target_", "") is None else v for key, v in values.items()}
+
+
+def build(description: Any) -> Any:
+    """Return the object that a plain `_target_` description stands for."""
+    if not isinstance(description, dict):
+        return description
+    arguments = dict(description)
+    if "_target_" not in arguments:
+        raise InputError(f"This part of the config names no class in _target_: {description}")
+    if (target := arguments.pop("_target_")) is None:
+        return None
+    try:
+        # Arguments are passed as they are, or OmegaConf would read "${...}" in a user's column name.
+        make = instantiate({"_target_": target, "_partial_": True})
+        return make(**{name: build(v) if isinstance(v, dict) and "_target_" in v else v for name, v in arguments.items()})
+    except InstantiationException as error:
+        raise InputError(f"{target} cannot be imported: {error.__cause__ or error}") from error
+    except TypeError as error:
+        if "argument" not in str(error):
+            raise
+        raise InputError(f"{target}: {error}") from error
+
+
+def build_model(settings: dict[str, Any], n_classes: int, cache_dir: str | None) -> Any:
+    """Return the estimator. True labels give it nothing but the default number of clusters."""
+    from deepclust.pipeline import DeepClustering
+
+    n_clusters = settings["n_clusters"]
+    return DeepClustering(
+        (n_classes if n_classes > 1 else "auto") if n_clusters is None else n_clusters,
+        random_state=settings["seed"],
+        cache_dir=cache_dir,
+        **{key: build(settings[key]) for key in _MODEL_KEYS},
+    )
+
+
+def explain(error: BaseException) -> DeepclustError:
+    """Return one of Hydra's many-line complaints as one line."""
+    text = re.split(r"Config search path:|\n\s+full_key:|See https://", str(error))[0]
+    if options := getattr(error, "options", None):
+        text = f"{text.partition('Available options')[0].strip()}. Choose from {', '.join(options)}."
+    return InputError(" ".join(text.split()))
+
+
+def _short_hash(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
+
+
+def _sweep_name(experiment: str | None, overrides: list[str]) -> str:
+    """Name a sweep after its command, so that the same command finds its earlier work."""
+    return f"{experiment or 'sweep'}_{_short_hash(sorted(overrides))}"
+
+
+def _job_name(*, _root_: DictConfig) -> str:
+    """Name a job after its settings, so that it has one folder however it was asked for."""
+    settings, choices = settings_of(_root_), _root_.hydra.runtime.choices
+    words = f"{settings['data'].get('name', choices['data'])}_{choices['model']}_seed{settings['seed']}"
+    return re.sub(r"[^\w-]", "-", words)[:80] + f"_{_short_hash(settings)}"
+
+
+OmegaConf.register_new_resolver("run_name", run_name, use_cache=True, replace=True)
+OmegaConf.register_new_resolver("sweep_name", _sweep_name, use_cache=True, replace=True)
+OmegaConf.register_new_resolver("job_name", _job_name, replace=True)
+OmegaConf.register_new_resolver("cache_folder", lambda: str(cache_folder()), replace=True)

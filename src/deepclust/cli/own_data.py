@@ -1,0 +1,71 @@
+"""`deepclust cluster` and `deepclust predict`. File and column names never pass through Hydra's grammar."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import hydra
+from omegaconf import OmegaConf
+
+from deepclust.cli.config import CONFIGS, GROUPS, settings_of
+from deepclust.cli.job import Job
+from deepclust.cli.terminal import Display, console, plain, show_summary
+from deepclust.data.files import Layout, read
+from deepclust.errors import DeepclustError, InputError, suggest
+from deepclust.pipeline import load
+from deepclust.progress import watching
+from deepclust.report.labels import write_labels
+from deepclust.rows import as_rows
+
+
+def cluster_file(
+    source: Path, folder: Path, layout: Layout, model: str, *, n_clusters: int | str | None, seed: int, roles: dict[str, str], normalise: str
+) -> None:
+    """Cluster a file or an image folder with a named model, and fill `folder`."""
+    if model not in (models := sorted(path.stem for path in (CONFIGS / "model").glob("*.yaml"))):
+        raise InputError(f"There is no model {model!r}. {suggest(model, models)}")
+    with Display() as display, watching(display):
+        dataset = read(source, layout)
+    kind = as_rows(dataset.rows)[0]
+    if kind == "table" and model.startswith(("dtc", "kshape")):
+        raise InputError(f"{model} clusters series. Add --series-rows, or --id and --time for a long table.")
+    overrides = [f"model={model}", "data=file"]
+    if kind == "series" and model in ("n2d", "dec", "idec"):
+        overrides.append("encoder=temporal")
+    with hydra.initialize_config_dir(str(CONFIGS), version_base="1.3"):
+        config = hydra.compose("train", [*overrides, "data.path=''"], return_hydra_config=True)
+    settings = settings_of(config) | {"seed": seed, "n_clusters": n_clusters}
+    settings["data"] |= {"path": source.name, **layout.get_params()}
+    settings["prepare"] |= {"roles": roles or None, "normalise": normalise}
+    job = Job(
+        folder=folder,
+        settings=settings,
+        load=lambda: dataset,
+        about={"choices": {group: config.hydra.runtime.choices[group] for group in GROUPS}},
+        logger=OmegaConf.to_container(config.logger, resolve=True),  # type: ignore[arg-type]
+        cache_dir=config.cache_dir,
+    )
+    result = job.run()
+    if "error" in result:
+        raise DeepclustError(result["error"])
+    show_summary(result, folder)
+
+
+def predict_file(path: Path, source: Path, out: Path, trusted: list[str], **changes: Any) -> None:
+    """Label a file or an image folder, reading it as the training data was read, but for `changes`."""
+    sys.path.append(str(Path.cwd()))  # Where a user's trusted stages are.
+    model = load(path, trusted)
+    reading = model.reading_
+    layout = Layout(**reading.get("layout", {}) | {name: v for name, v in changes.items() if v is not None})
+    if model.kind_ == "series" and layout.time is None:
+        layout.series_rows = True
+    with Display() as display, watching(display):
+        image_shape = model.preparer_.shape_ if model.kind_ == "images" else None
+        dataset = read(source, layout, image_shape=image_shape, channels=reading.get("channels"), new=True)
+        for note in dataset.notes:
+            display.note(note)
+        display.stage("predict")
+        assignment = model.assign(dataset.rows)
+    write_labels(out, dataset, assignment)
+    flagged = f"{assignment.outliers.sum():,} unlike the training data"
+    console.print(plain(f"Labelled {len(assignment.labels):,} rows, {flagged}. Saved in {out}"))

@@ -1,0 +1,1 @@
+"""Benchmark sets and users' files, read into one `Dataset` type."""

@@ -1,0 +1,1 @@
+"""Scores for one run, and tables over many."""

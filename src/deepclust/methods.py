@@ -1,0 +1,67 @@
+"""The named methods. Each is `DeepClustering` with other defaults, and takes all of its parameters."""
+
+from typing import Any
+
+from deepclust.pipeline import DeepClustering
+from deepclust.settings import Count
+
+
+class N2D(DeepClustering):
+    """An autoencoder, UMAP of its codes, and a Gaussian mixture.
+
+    References
+    ----------
+    McConville, Santos-Rodriguez, Piechocki and Craddock (2020). N2D: (Not Too) Deep Clustering via
+    Clustering the Local Manifold of an Autoencoded Embedding. arXiv:1908.05968.
+    """
+
+    manifold: Any = "umap"
+    clusterer: Any = "gmm"
+
+
+class DEC(DeepClustering):
+    """An autoencoder whose encoder is then fine-tuned, with the centres, to minimise KL(P ‖ Q).
+
+    References
+    ----------
+    Xie, Girshick and Farhadi (2016). Unsupervised Deep Embedding for Clustering Analysis.
+    """
+
+    finetune: Any = "dec"
+
+
+class IDEC(DeepClustering):
+    """DEC that keeps reconstructing while it fine-tunes.
+
+    References
+    ----------
+    Guo, Gao, Liu and Yin (2017). Improved Deep Embedded Clustering with Local Structure Preservation.
+    """
+
+    finetune: Any = "idec"
+
+
+class DTC(DeepClustering):
+    """A temporal autoencoder, fine-tuned on MSE + KL under a distance between series.
+
+    A 2-D array is read as one series a row.
+
+    References
+    ----------
+    Madiraju, Sadat, Fisher and Karimabadi (2018). Deep Temporal Clustering. arXiv:1802.01059.
+    """
+
+    encoder: Any = "temporal"
+    finetune: Any = "dtc"
+
+    flat_is_series = True
+
+
+class AutoCluster(DeepClustering):
+    """The recommended model: every stage comes from the recipe for the kind of data, at fit time."""
+
+    encoder: Any = "auto"
+    manifold: Any = "auto"
+    clusterer: Any = "auto"
+    refine: Any = "auto"
+    sample_size: Count = 15_000

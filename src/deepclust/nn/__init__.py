@@ -1,0 +1,1 @@
+"""Networks, distances and losses in plain torch."""

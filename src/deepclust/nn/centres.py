@@ -1,0 +1,63 @@
+"""The clustering layer, and where its centres start."""
+
+from typing import Literal
+
+import torch
+from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.spatial.distance import squareform
+from sklearn.cluster import KMeans
+from torch import Tensor, nn
+
+from deepclust.nn.distances import DISTANCES, Distance
+from deepclust.nn.losses import soft_assign
+from deepclust.rows import sample
+
+Initialisation = Literal["kmeans", "linkage"]
+SAMPLE_SIZES = {"kmeans": 20_000, "linkage": 2_000}  # Linkage needs memory in the square of the rows.
+
+
+class ClusteringLayer(nn.Module):
+    """Trainable centres that turn codes into soft assignments."""
+
+    def __init__(self, centres: Tensor, *, distance: Distance, squared: bool, alpha: float, scale: float = 1.0) -> None:
+        super().__init__()
+        self.centres = nn.Parameter(centres.clone())
+        self.distance, self.squared, self.alpha, self.scale = DISTANCES[distance], squared, alpha, scale
+
+    def distances(self, codes: Tensor) -> Tensor:
+        """Return (rows, clusters) distances, a few rows at a time so that memory stays flat."""
+        return torch.cat([self.distance(part, self.centres) for part in codes.split(2048)])
+
+    def forward(self, codes: Tensor) -> Tensor:
+        distances = self.scale * self.distances(codes)
+        return soft_assign(distances.square() if self.squared else distances, self.alpha)
+
+    @torch.no_grad()
+    def revive(self, codes: Tensor) -> int:
+        """Move each centre that has no rows into the largest cluster, and return how many were moved."""
+        moved = 0
+        for cluster in range(len(self.centres)):
+            nearest, labels = self.distances(codes).min(dim=1)
+            sizes = labels.bincount(minlength=len(self.centres))
+            if sizes.min() > 0:
+                break
+            if sizes[cluster] == 0:
+                members = (labels == sizes.argmax()).nonzero()[:, 0]
+                # A row well away from the old centre, but not the farthest, which may be a stray.
+                self.centres[cluster] = codes[members[nearest[members].argsort()[len(members) * 9 // 10]]]
+                moved += 1
+        return moved
+
+
+def initial_centres(
+    codes: Tensor, n_clusters: int, *, init: Initialisation, distance: Distance, seed: int
+) -> Tensor:
+    """Return the means of k-means' clusters (20 restarts), or of complete linkage's under `distance`."""
+    codes = codes[sample(len(codes), SAMPLE_SIZES[init], seed)]
+    if init == "linkage":
+        pairs = torch.cat([DISTANCES[distance](part, codes) for part in codes.split(64)])
+        labels = cut_tree(linkage(squareform(pairs.numpy(), checks=False), method="complete"), n_clusters)[:, 0]
+    else:
+        labels = KMeans(n_clusters, n_init=20, random_state=seed).fit_predict(codes.flatten(1).numpy())
+    # A cluster that is empty here starts at the origin, and is revived at the first refresh.
+    return torch.stack([codes[labels == cluster].mean(dim=0).nan_to_num() for cluster in range(n_clusters)])

@@ -1,0 +1,1 @@
+"""What people read: labels, figures, the page, and a sweep's tables."""

@@ -1,0 +1,90 @@
+"""Figures about the clustering as a whole."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy.optimize import linear_sum_assignment
+
+from deepclust.report.findings import MOST_CLUSTERS, Findings
+from deepclust.report.style import colour, grid, short
+
+
+def spaces(findings: Findings) -> Figure | None:
+    """The codes beside the manifold, each in the plane that best keeps the clusters apart."""
+    model, stages = findings.model, findings.model.stages_
+    if stages.encoder is None and stages.manifold is None:
+        return None
+    panels = {"Input": findings.values, "Codes": model.codes_, "Manifold": model.embedding_}
+    del panels["Manifold" if stages.manifold is None else "Codes" if stages.encoder is None else "Input"]
+    labels = model.labels_[findings.shown]
+    figure, axes = grid(1, 2, 10, 4.6)
+    for axis, (title, points) in zip(axes[0], panels.items(), strict=True):
+        view = findings.view(points)
+        axis.scatter(*view.T, c=[colour(label) for label in labels], s=np.clip(6_000 / len(view), 5, 25), linewidths=0)
+        for cluster in findings.members:
+            if (labels == cluster).any():
+                box = {"boxstyle": "round", "facecolor": "white", "alpha": 0.8, "edgecolor": colour(cluster)}
+                axis.annotate(str(cluster), np.median(view[labels == cluster], axis=0), xytext=(6, 6), textcoords="offset points", bbox=box)
+        axis.set(title=title, xticks=[], yticks=[])
+    return figure
+
+
+def confusion(findings: Findings) -> Figure | None:
+    """How many rows of each true class fell in each cluster."""
+    truth = findings.dataset.labels
+    if truth is None or not 0 < findings.dataset.n_classes <= MOST_CLUSTERS:
+        return None
+    counts = pd.crosstab(truth, findings.model.labels_)
+    if counts.shape[1] > MOST_CLUSTERS:
+        return None
+    matched = list(linear_sum_assignment(counts, maximize=True)[1])
+    counts = counts.iloc[:, matched + [column for column in range(counts.shape[1]) if column not in matched]]
+    figure, [[axis]] = grid(1, 1, 2.5 + 0.45 * counts.shape[1], 1.2 + 0.4 * counts.shape[0])
+    shares = counts.div(counts.sum(axis=1), axis=0).to_numpy()
+    axis.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    for row, column in zip(*np.nonzero(shares), strict=True):
+        ink = "white" if shares[row, column] > 0.55 else "black"
+        axis.text(column, row, counts.iloc[row, column], ha="center", va="center", color=ink, fontsize=8)
+    axis.set_xticks(range(counts.shape[1]), counts.columns)
+    axis.set_yticks(range(counts.shape[0]), [short(name) for name in counts.index])
+    axis.set(xlabel="cluster", ylabel="true class")
+    return figure
+
+
+def losses(findings: Findings) -> Figure | None:
+    """The loss in each phase of training."""
+    curves = {phase: curve for phase, curve in findings.model.curves_.items() if curve}
+    if not curves:
+        return None
+    figure, axes = grid(1, len(curves), min(1.5 + 3.5 * len(curves), 14), 2.8)
+    for axis, (phase, curve) in zip(axes[0], curves.items(), strict=True):
+        points = pd.DataFrame(curve).set_index("step")
+        for name in points:
+            axis.plot(points[name], label=name, marker="." if len(points) < 10 else None)
+        axis.set(title=phase, xlabel="step", yscale="log" if points.min(axis=None) > 0 else "linear")
+        axis.legend()
+    return figure
+
+
+def cluster_counts(findings: Findings) -> Figure | None:
+    """What each criterion says of each number of clusters. The solid line is the choice, the dotted the runner-up."""
+    choice: dict[str, Any] | None = findings.model.choice_
+    if choice is None:
+        return None
+    titles = {
+        "inertia": "k-means objective (elbow)",
+        "silhouette": "silhouette (higher)",
+        "bic": "BIC (lower)",
+        "stability": "stability (higher)",
+        "score": "all four together",
+    }
+    figure, axes = grid(1, len(titles), 11.5, 2.5)
+    for axis, (name, title) in zip(axes[0], titles.items(), strict=True):
+        axis.plot(choice["k"], choice[name], marker=".")
+        for k, line in ((choice["choice"], "-"), (choice["runner_up"], ":")):
+            if k:
+                axis.axvline(k, color=colour(1), linestyle=line)
+        axis.set(title=title, xlabel="clusters", xticks=choice["k"][:: 1 + len(choice["k"]) // 8])
+    return figure

@@ -1,0 +1,99 @@
+"""report.html: one page that holds its own pictures and opens offline."""
+
+import base64
+import inspect
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from deepclust.progress import track
+from deepclust.report import figures, samples
+from deepclust.report.findings import Findings
+from deepclust.report.profiles import traits
+from deepclust.report.style import colour, short, styled
+
+DRAWINGS = (
+    samples.typical,
+    samples.heatmap,
+    figures.cluster_counts,
+    figures.confusion,
+    figures.spaces,
+    figures.losses,
+    samples.reconstructions,
+    samples.walk,
+)
+"""Each draws figures/<its name>.png, or nothing where it does not apply. Its docstring is the caption."""
+MOST_COLUMNS = 14
+
+
+def write_report(findings: Findings, result: dict[str, Any], folder: Path) -> None:
+    """Write `figures/` and `report.html` into the folder."""
+    (folder / "figures").mkdir()
+    pictures = {}
+    with styled():
+        for draw in track(DRAWINGS):
+            if (figure := draw(findings)) is not None:
+                path = folder / "figures" / f"{draw.__name__}.png"
+                figure.savefig(path)
+                pictures[draw.__name__] = {"data": base64.b64encode(path.read_bytes()).decode(), "caption": inspect.getdoc(draw)}
+    model = findings.model
+    templates = Environment(loader=PackageLoader("deepclust.report", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    page = templates.get_template("report.html.jinja").render(
+        result=result,
+        kind=model.kind_,
+        pictures=pictures,
+        clusters=_clusters(findings),
+        points=_points(findings),
+        baseline=findings.baseline,
+        roles=model.preparer_.describe(),
+        notes=findings.dataset.notes,
+        outliers=_rows(findings, np.flatnonzero(model.outliers_)[:20]),
+        colour=colour,
+    )
+    (folder / "report.html").write_text(page, encoding="utf-8")
+
+
+def _rows(findings: Findings, positions: np.ndarray) -> list[dict[str, str]]:
+    """Return rows as the user gave them: the ID, and for a table the first columns in use."""
+    table, model = findings.dataset.rows, findings.model
+    rows = [{"id": str(each)} for each in findings.dataset.row_ids[positions]]
+    if model.kind_ != "table":
+        return rows
+    part = (table.iloc[positions] if isinstance(table, pd.DataFrame) else pd.DataFrame(table[positions])).rename(columns=str)
+    for name in [name for name, role, _ in model.preparer_.describe() if role != "ignore"][:MOST_COLUMNS]:
+        for row, value in zip(rows, part[name], strict=True):
+            row[f"{name} " if name == "id" else name] = "" if pd.isna(value) else short(f"{value:.6g}" if isinstance(value, float) else value, 40)
+    return rows
+
+
+def _clusters(findings: Findings) -> list[dict[str, Any]]:
+    model = findings.model
+    apart = traits(findings) if model.kind_ == "table" else {}
+    return [
+        {
+            "number": cluster,
+            "size": int((model.labels_ == cluster).sum()),
+            "confidence": float(np.median(model.confidence_[rows])),
+            "traits": apart.get(cluster, []),
+            "typical": _rows(findings, findings.typical[cluster][:3]),
+        }
+        for cluster, rows in findings.members.items()
+    ]
+
+
+def _points(findings: Findings) -> list[dict[str, Any]]:
+    """Return the map's points, on a square of side 100. Far outliers are held at its edge."""
+    model, shown = findings.model, findings.shown
+    view = findings.view(model.embedding_)
+    usual = view[~model.outliers_[shown]] if not model.outliers_[shown].all() else view
+    view = (50 + 88 * (view - (usual.min(axis=0) + usual.max(axis=0)) / 2) / (np.ptp(usual, axis=0) + 1e-12)).clip(2, 98)
+    points = []
+    for (x, y), position, row, plain in zip(view, shown, _rows(findings, shown), findings.baseline["labels"], strict=True):
+        label, outlier = int(model.labels_[position]), bool(model.outliers_[position])
+        head = f"cluster {label}, confidence {model.confidence_[position]:.2f}" + ", outlier" * outlier
+        details = "\n".join([head, *(f"{name}: {value}" for name, value in row.items())])
+        points.append({"x": round(x, 1), "y": round(100 - y, 1), "cluster": label, "plain": int(plain), "outlier": outlier, "details": details})
+    return points

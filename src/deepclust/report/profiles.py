@@ -1,0 +1,62 @@
+"""Saying what each cluster of a table is, in the columns' own units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from deepclust.report.findings import Findings
+from deepclust.rows import sample
+from deepclust.stages.prepare.columns import CategoryColumn, NumberColumn
+from deepclust.stages.prepare.tables import TablePreparer
+
+MOST_TRAITS, SAMPLE_SIZE, NOTABLE = 5, 20_000, 0.3
+
+
+@dataclass(frozen=True)
+class Trait:
+    """One way in which a cluster stands out. `strength` runs from 0, like the other rows, to 1, no overlap."""
+
+    column: str
+    here: str
+    elsewhere: str
+    strength: float
+
+
+def spelt(value: float, role: str = "number") -> str:
+    """Return a number or a date as one would write it."""
+    if role == "date":
+        return str(np.datetime64(round(value), "D"))
+    return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.4g}"
+
+
+def traits(findings: Findings) -> dict[int, list[Trait]]:
+    """Return, for each cluster, the columns that best set it apart from the other rows."""
+    preparer, rows = findings.model.preparer_, sample(len(findings.values), SAMPLE_SIZE, seed=0)
+    assert isinstance(preparer, TablePreparer)
+    table, labels = findings.dataset.rows, findings.model.labels_[rows]
+    found: dict[int, list[Trait]] = {cluster: [] for cluster in findings.members}
+    for column, values in preparer.read(table.iloc[rows] if isinstance(table, pd.DataFrame) else table[rows]):
+        compare = _compare_categories if isinstance(column, CategoryColumn) else _compare_numbers
+        known = pd.notna(values)
+        for cluster, own in found.items():
+            if (inside := labels[known] == cluster).any() and not inside.all():
+                own.append(compare(column, values[known], inside))  # type: ignore[arg-type]
+    ranked = {cluster: sorted(own, key=lambda trait: -trait.strength) for cluster, own in found.items()}
+    return {c: own[:1] + [t for t in own[1:MOST_TRAITS] if t.strength >= NOTABLE] for c, own in ranked.items()}
+
+
+def _compare_numbers(column: NumberColumn, values: np.ndarray, inside: np.ndarray) -> Trait:
+    ranks = pd.Series(values).rank().to_numpy()
+    lead = 2 * (ranks[inside].mean() - ranks[~inside].mean()) / len(values)  # Cliff's delta
+    low, middle, high = (spelt(each, column.role) for each in np.quantile(values[inside], [0.25, 0.5, 0.75]))
+    direction = ("earlier", "later") if column.role == "date" else ("lower", "higher")
+    here = f"{direction[int(lead > 0)]}: {middle} ({low} to {high})"
+    return Trait(column.name, here, spelt(np.median(values[~inside]), column.role), abs(lead))
+
+
+def _compare_categories(column: CategoryColumn, values: np.ndarray, inside: np.ndarray) -> Trait:
+    here, elsewhere = (pd.Series(values[rows]).value_counts(normalize=True) for rows in (inside, ~inside))
+    lead = here - elsewhere.reindex(here.index, fill_value=0)
+    value = lead.idxmax()
+    return Trait(column.name, f"{value or '(blank)'}: {here[value]:.0%}", f"{elsewhere.get(value, 0):.0%}", lead[value])

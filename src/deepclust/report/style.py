@@ -1,0 +1,46 @@
+"""The look that all figures share."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+_PALETTE = [to_hex(matplotlib.colormaps["tab20"](index)) for start in (0, 1) for index in range(start, 20, 2)]
+_STYLE = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "savefig.dpi": 110,
+    "text.parse_math": False,  # A user's "$" is a dollar sign.
+}
+
+
+def colour(cluster: int) -> str:
+    """Return a cluster's colour; noise is black."""
+    return "#000000" if cluster < 0 else _PALETTE[cluster % len(_PALETTE)]
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Draw and save figures inside this block."""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def grid(rows: int, columns: int, width: float, height: float, **options: Any) -> tuple[Figure, Any]:
+    """Return a figure of that size in inches, and its 2-D array of axes."""
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def short(text: object, width: int = 24) -> str:
+    """Return text cut to fit a label."""
+    text = str(text)
+    return text if len(text) <= width else text[: width - 1] + "…"

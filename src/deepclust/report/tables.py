@@ -1,0 +1,106 @@
+"""A sweep's cells as Markdown, LaTeX, CSV and a chart."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from deepclust.report.escaping import for_latex, for_markdown, for_spreadsheet
+from deepclust.report.style import colour, grid, short, styled
+from deepclust.storage.files import replacing
+
+Grid = list[list[str]]
+LEGEND = "Cells: mean ± standard deviation (seeds) [published]."
+MOST_COLUMNS = 6
+
+
+def cell_text(cell: Any) -> str:
+    """Return one cell, such as "0.957 ± 0.002 (3) [0.958]"."""
+    parts = [f"{cell.mean:.3f}" + f" ± {cell.std:.3f}" * (cell.seeds > 1) + f" ({cell.seeds})"] if cell.seeds else []
+    if cell.failed:
+        parts.append(f"{cell.failed} failed")
+    if cell.with_empty_cluster:
+        parts.append(f"{cell.with_empty_cluster} with an empty cluster")
+    return (", ".join(parts) or "n/a") + ("" if pd.isna(cell.published) else f" [{cell.published:.3f}]")
+
+
+def grids(cells: pd.DataFrame) -> dict[str, Grid]:
+    """Return a grid of text for each metric, its header first. Many data sets go down the side, with a mean."""
+    result = {}
+    for metric, part in cells.groupby("metric", sort=False):
+        texts = {(cell.setting, cell.data): cell_text(cell) for cell in part.itertuples()}
+        settings, sets = list(part["setting"].unique()), list(part["data"].unique())
+        lines = [["", *sets], *([name, *(texts.get((name, data), "not run") for data in sets)] for name in settings)]
+        if len(sets) > MOST_COLUMNS:
+            means = [_mean_text(part[part["setting"] == name], len(sets)) for name in settings]
+            lines = [*map(list, zip(*lines, strict=True)), ["mean", *means]]
+        result[str(metric).upper() if len(str(metric)) == 3 else str(metric)] = lines
+    return result
+
+
+def _mean_text(part: pd.DataFrame, n_sets: int) -> str:
+    ours, theirs = (part[column].dropna() for column in ("mean", "published"))
+    text = f"{ours.mean():.3f}" if len(ours) == n_sets else "incomplete"
+    return text + (f" [{theirs.mean():.3f}]" if len(theirs) == n_sets else "")
+
+
+def legend(cells: pd.DataFrame) -> str:
+    """Return how to read a cell, and whose the published figures are."""
+    sources = sorted(set(cells["source"]) - {""})
+    return LEGEND + (f" Published: {'; '.join(sources)}." if sources else "")
+
+
+def markdown(lines: Grid) -> str:
+    """Return a grid as a Markdown table."""
+    header, *body = ("| " + " | ".join(map(for_markdown, line)) + " |" for line in lines)
+    return "\n".join([header, "|" + "---|" * len(lines[0]), *body]) + "\n"
+
+
+def latex(lines: Grid, caption: str) -> str:
+    """Return a grid as a LaTeX table that needs no package."""
+    header, *body = (" & ".join(map(for_latex, line)) + r" \\" for line in lines)
+    opening = [r"\begin{table}", r"\centering\scriptsize", rf"\caption{{{for_latex(caption)}}}"]
+    tabular = [rf"\begin{{tabular}}{{l{'c' * (len(lines[0]) - 1)}}}", r"\hline", header, r"\hline", *body, r"\hline"]
+    return "\n".join([*opening, *tabular, r"\end{tabular}", r"\end{table}"]) + "\n"
+
+
+def chart(cells: pd.DataFrame) -> Figure:
+    """Draw the first metric: a panel for each data set, with error bars and the published values."""
+    metric = cells["metric"].iloc[0]
+    cells = cells[cells["metric"] == metric]
+    settings, sets = list(cells["setting"].unique()), list(cells["data"].unique())
+    columns = min(len(sets), 4)
+    rows = -(-len(sets) // columns)
+    figure, axes = grid(rows, columns, 3 + 2.2 * columns, 0.5 + rows * (0.7 + 0.24 * len(settings)), sharex=True, sharey=True)
+    for axis, data in zip(axes.flat, sets, strict=False):
+        part = cells[cells["data"] == data].set_index("setting").reindex(settings)
+        places = np.arange(len(settings))
+        axis.errorbar(part["mean"], places, xerr=part["std"].fillna(0), fmt="o", color=colour(0), label="ours ± standard deviation")
+        if cells["published"].notna().any():
+            axis.plot(part["published"], places, "x", color=colour(1), label="published")
+        axis.set_yticks(places, [short(setting, 50) for setting in settings])
+        axis.set(title=short(data, 30), ylim=(len(settings) - 0.5, -0.5))
+        axis.tick_params(labelbottom=True)
+        axis.grid(alpha=0.25)
+    for axis in axes.flat[len(sets) :]:
+        axis.set_visible(False)
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    figure.suptitle(metric.upper())
+    return figure
+
+
+def write_tables(cells: pd.DataFrame, folder: Path) -> None:
+    """Write table.md, table.tex, table.csv and table.png."""
+    tables, note = grids(cells), legend(cells)
+    texts = {
+        "table.md": "".join(f"## {name}\n\n{markdown(lines)}\n" for name, lines in tables.items()) + note + "\n",
+        "table.tex": "\n".join(latex(lines, f"{name}. {note}") for name, lines in tables.items()),
+        "table.csv": cells.map(for_spreadsheet).to_csv(index=False, float_format="%.6g", lineterminator="\n"),
+    }
+    for name, text in texts.items():
+        with replacing(folder / name) as temporary:
+            temporary.write_text(text, encoding="utf-8")
+    with styled(), replacing(folder / "table.png") as temporary:
+        chart(cells).savefig(temporary)

@@ -1,0 +1,51 @@
+"""The base of everything configurable: scikit-learn parameters, declared as annotated fields."""
+
+import functools
+from dataclasses import dataclass
+from typing import Annotated, Any, Self, dataclass_transform, get_type_hints
+
+import numpy as np
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+from sklearn.base import BaseEstimator
+
+from deepclust.errors import InputError
+
+Count = Annotated[int, Field(ge=1)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class Settings(BaseEstimator):
+    """A scikit-learn estimator whose constructor is written from its annotated fields.
+
+    A subclass adds a setting, or changes a default, with one line: ``code_size: Count = 10``.
+    Constructors only store; `check` holds the values to their annotations before any work starts.
+    """
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        dataclass(cls, kw_only=True, eq=False, repr=False, init="__init__" not in vars(cls))
+
+    def check(self) -> Self:
+        """Raise `InputError` for the first setting that its annotation does not allow."""
+        for name, value in self.get_params(deep=False).items():
+            try:
+                _validator(type(self), name).validate_python(_plain(value))
+            except ValidationError as error:
+                wanted = ", or ".join(each["msg"].removeprefix("Input should ") for each in error.errors())
+                raise InputError(
+                    f"{type(self).__name__}'s {name} is {value!r}, but should {wanted}."
+                ) from None
+        return self
+
+
+@functools.cache
+def _validator(cls: type, name: str) -> TypeAdapter[Any]:
+    annotation = get_type_hints(cls, include_extras=True).get(name, Any)
+    return TypeAdapter(annotation, config=ConfigDict(strict=True, arbitrary_types_allowed=True))
+
+
+def _plain(value: object) -> object:
+    return value.item() if isinstance(value, np.generic) else value

@@ -1,0 +1,1 @@
+"""The stages of the pipeline: prepare, encode, fine-tune, manifold, cluster, refine."""

@@ -1,0 +1,1 @@
+"""Saved models and the stage cache, in one format."""

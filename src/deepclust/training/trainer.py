@@ -1,0 +1,95 @@
+"""Where and how precisely networks train."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numba
+import torch
+from threadpoolctl import threadpool_limits
+
+from deepclust.errors import InputError
+from deepclust.settings import Count, NonNegative, Settings
+
+
+class Trainer(Settings):
+    """The hardware, and limits that hold for every training phase.
+
+    Parameters
+    ----------
+    accelerator : "auto" takes a CUDA GPU where there is one.
+    devices : must be 1. Spread a sweep's jobs over several devices instead.
+    precision : "auto" trains dense and 2-D convolutional networks in mixed bfloat16 on a CPU that has
+        instructions for it, which is about twice as fast. Prediction is always in float32.
+    threads : the CPU threads that a job may use; by default, what torch takes.
+    max_steps, max_epochs : shorten every phase, for a quick trial.
+    checkpoint_seconds : how often a phase saves its state, where there is a cache to save it in.
+    """
+
+    accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
+    devices: Any = 1
+    precision: Literal["auto", 32] = "auto"
+    threads: Count | None = None
+    max_steps: Count | None = None
+    max_epochs: Count | None = None
+    checkpoint_seconds: NonNegative = 10.0
+
+    def check(self) -> Self:
+        super().check()
+        if self.devices != 1:
+            raise InputError(
+                f"trainer.devices is {self.devices!r}, but a run trains on one device. "
+                "Use a sweep to keep several busy."
+            )
+        if self.device.type != "cpu" and not getattr(torch, self.device.type).is_available():
+            raise InputError(f"trainer.accelerator is {self.accelerator!r}, but torch finds no such device.")
+        return self
+
+    @property
+    def device(self) -> torch.device:
+        """The device that networks train on."""
+        if self.accelerator == "auto":
+            return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        return torch.device("cuda" if self.accelerator == "gpu" else self.accelerator)
+
+    @property
+    def bfloat16(self) -> bool:
+        """Whether to train in mixed precision. Without the instructions it is many times slower."""
+        on_cpu = self.precision == "auto" and self.device.type == "cpu"
+        return on_cpu and torch.cpu._is_avx512_bf16_supported()
+
+    def hardware(self) -> dict[str, Any]:
+        """Return what must match, besides the seed, for two runs to give the same labels."""
+        threads = self.threads or torch.get_num_threads()
+        return {"device": self.device.type, "threads": threads, "bfloat16": self.bfloat16}
+
+    def limit(self, steps: int, steps_per_epoch: int) -> int:
+        """Return a phase's length after `max_steps` and `max_epochs`."""
+        return min(steps, self.max_steps or steps, (self.max_epochs or steps) * steps_per_epoch)
+
+    @contextmanager
+    def thread_budget(self) -> Iterator[None]:
+        """Hold torch, BLAS, OpenMP and numba to `threads` inside the block."""
+        if self.threads is None:
+            yield
+            return
+        before = torch.get_num_threads(), numba.get_num_threads()
+        with threadpool_limits(self.threads):
+            torch.set_num_threads(self.threads)
+            numba.set_num_threads(min(self.threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
+            try:
+                yield
+            finally:
+                torch.set_num_threads(before[0])
+                numba.set_num_threads(before[1])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """What a stage needs for one fit, beyond its own settings."""
+
+    seed: int = 0
+    trainer: Trainer = field(default_factory=Trainer)
+    checkpoints: Path | None = None

@@ -1,0 +1,28 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+ATTACK = "<script>document.title='run'</script>"
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
+def test_the_page_opens_offline_shows_details_and_keeps_text_as_text(cli, customers):
+    table = customers.rename(columns={"age": ATTACK}).replace("Bonn", '"><img src=x onerror=alert(1)> $\\frac$')
+    table.assign(segment=table["segment"] + "$\\nonsense$").to_csv("a.csv", index=False)
+    cli("cluster", "a.csv", "--id", "customer", "--labels", "segment", "-k", "auto", "--out", "out")
+    shutil.move("out/report.html", "alone.html")
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page()
+        requests, errors = [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(Path("alone.html").resolve().as_uri())
+        page.locator("#map-cluster circle").last.hover()
+        assert page.title() == "Clusters in a.csv"
+        assert "id: 00119" in page.inner_text("#tip") and ATTACK in page.inner_text("#tip")
+        assert "Plain k-means would do as well" in page.inner_text("body")
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        assert [url for url in requests if not url.startswith("data:")] == [page.url] and not errors

@@ -1,0 +1,63 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from deepclust import DeepClustering
+from deepclust.stages.encoders import MLP
+from deepclust.stages.finetune import FineTune
+from deepclust.storage.locations import cache_entries, clear_cache
+from deepclust.training.trainer import Trainer
+
+
+@pytest.fixture
+def fit(blobs):
+    defaults = {"encoder": MLP(hidden=[8], steps=5), "manifold": "pca", "random_state": 0, "cache_dir": "cache"}
+    return lambda rows=blobs[0], **changes: DeepClustering(**{"n_clusters": 3} | defaults | changes).fit(rows)
+
+
+def test_cold_warm_and_no_cache_agree(fit):
+    cold, warm, none = fit(manifold="umap"), fit(manifold="umap"), fit(manifold="umap", cache_dir=None)
+    assert (cold.cached_, warm.cached_) == ([], ["encoder", "manifold", "clusterer"])
+    for other in (warm, none):
+        np.testing.assert_array_equal(other.embedding_, cold.embedding_)
+        np.testing.assert_array_equal(other.labels_, cold.labels_)
+
+
+@pytest.mark.parametrize(
+    ("change", "reused"),
+    [
+        ({"clusterer": "gmm"}, ["encoder", "manifold"]),
+        ({"manifold": "isomap"}, ["encoder"]),
+        ({"n_clusters": 4}, ["encoder"]),
+        ({"finetune": FineTune(max_steps=2)}, ["encoder"]),
+        ({"encoder": MLP(hidden=[8], steps=6)}, []),
+        ({"trainer": Trainer(max_steps=2)}, []),
+        ({"random_state": 1}, []),
+    ],
+)
+def test_only_what_a_change_affects_is_fitted_again(fit, change, reused):
+    fit()
+    assert fit(**change).cached_ == reused
+
+
+def test_changed_data_hits_no_old_entry(fit, blobs):
+    fit()
+    blobs[0][77, 3] += 0.01
+    assert fit().cached_ == []
+
+
+def test_a_damaged_entry_is_computed_again(fit):
+    first = fit()
+    next(Path("cache").glob("encoder-*/state.skops")).write_bytes(b"junk")
+    again = fit()
+    assert again.cached_ == []
+    np.testing.assert_array_equal(again.codes_, first.codes_)
+    assert "encoder" in fit().cached_
+
+
+def test_clearing_deletes_our_entries_only(fit):
+    fit()
+    Path("cache/photos").mkdir()
+    assert clear_cache(Path("cache")) == 3
+    assert not cache_entries(Path("cache")) and Path("cache/photos").exists()
