@@ -94,7 +94,9 @@ def shapes():
     forms = [lambda t: np.sin(4 * np.pi * t), lambda t: np.sign(np.sin(2 * np.pi * t)), lambda t: 2 * t - 1]
     labels = np.arange(60) % 3
     steps = [np.linspace(0, 1, rng.integers(40, 201)) for _ in labels]
-    return [(forms[label](t) + rng.normal(0, 0.1, len(t)))[None] for label, t in zip(labels, steps, strict=True)], labels
+    return [
+        (forms[label](t) + rng.normal(0, 0.1, len(t)))[None] for label, t in zip(labels, steps, strict=True)
+    ], labels
 
 
 @pytest.fixture
@@ -108,7 +110,9 @@ def customers():
             "age": (25 + 20 * segment + rng.normal(0, 2, 120)).round(1),
             "spend": (100 * 8.0**segment * rng.lognormal(0, 0.2, 120)).round(2),
             "city": rng.choice(["Köln", "München", "Bonn"], 120),
-            "since": (pd.Timestamp("2020-01-01") + pd.to_timedelta(400 * segment + rng.integers(0, 90, 120), "D")).astype(str),
+            "since": (
+                pd.Timestamp("2020-01-01") + pd.to_timedelta(400 * segment + rng.integers(0, 90, 120), "D")
+            ).astype(str),
             "segment": np.array(["young", "middle", "old"])[segment],
         }
     )

@@ -58,7 +58,9 @@ def test_the_heatmap_peaks_on_a_planted_burst():
 def test_any_length_trains_under_every_distance(distance, length):
     series = np.random.default_rng(0).normal(size=(12, 2, length)).cumsum(axis=2)
     series[0], series[1, 1] = 4, np.nan
-    model = DTC(2, finetune=NAMED["finetune"]["dtc"](distance=distance), trainer=Trainer(max_steps=3), random_state=0)
+    model = DTC(
+        2, finetune=NAMED["finetune"]["dtc"](distance=distance), trainer=Trainer(max_steps=3), random_state=0
+    )
     assert set(model.fit(series).labels_) == {0, 1}
     assert np.isfinite(model.probabilities_).all()
 
@@ -79,7 +81,9 @@ def test_kshape_agrees_with_tslearn_and_ignores_shifts():
     for each, label, start in zip(series, truth, rng.integers(5, 35, 20), strict=True):
         each[0, start : start + 10] += np.hanning(10) if label else np.tile([1, -1], 5)
     model = DeepClustering(2, encoder=None, clusterer="kshape", outlier_share=0, random_state=0).fit(series)
-    theirs = KShape(2, random_state=model.stages_.clusterer.model_.random_state).fit(model.prepared(series)[:, 0])
+    theirs = KShape(2, random_state=model.stages_.clusterer.model_.random_state).fit(
+        model.prepared(series)[:, 0]
+    )
     np.testing.assert_array_equal(model.labels_, theirs.labels_)
     assert adjusted_rand_score(truth, model.labels_) == 1
 
@@ -88,7 +92,12 @@ def test_auto_clusters_small_grey_images():
     digits = load_digits()
     images = digits.images[:, None]
     model = AutoCluster(10, refine=SelfTrain(steps=150), random_state=0).fit(images)
-    right = model.labels_ == np.array([np.bincount(model.labels_[digits.target == d]).argmax() for d in range(10)])[digits.target]
+    right = (
+        model.labels_
+        == np.array([np.bincount(model.labels_[digits.target == d]).argmax() for d in range(10)])[
+            digits.target
+        ]
+    )
     surer = model.confidence_ > np.median(model.confidence_)
     assert accuracy(digits.target, model.labels_) > 0.8
     assert right[surer].mean() > right[~surer].mean() + 0.03

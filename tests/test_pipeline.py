@@ -21,7 +21,9 @@ SMALL = MLP(hidden=(16,), steps=30, learning_rate=0.02)
 CLUSTERERS = ["gmm", "kmeans", "agglomerative", "spectral", "hdbscan"]
 
 
-@parametrize_with_checks([DeepClustering(2, encoder=MLP(hidden=(8,), steps=2), manifold="pca", random_state=0)])
+@parametrize_with_checks(
+    [DeepClustering(2, encoder=MLP(hidden=(8,), steps=2), manifold="pca", random_state=0)]
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -31,7 +33,9 @@ def test_n2d_works_in_a_pipeline_and_clones(blobs):
     assert adjusted_rand_score(blobs[1], pipeline.fit_predict(blobs[0])) == 1
 
 
-@pytest.mark.parametrize(("manifold", "clusterer"), list(itertools.product(["none", *NAMED["manifold"]], CLUSTERERS)))
+@pytest.mark.parametrize(
+    ("manifold", "clusterer"), list(itertools.product(["none", *NAMED["manifold"]], CLUSTERERS))
+)
 def test_every_combination_predicts_rows_whatever_comes_with_them(manifold, clusterer, blobs):
     (old, new), truth = np.split(blobs[0], [120]), blobs[1]
     model = DeepClustering(3, encoder=None, manifold=manifold, clusterer=clusterer, random_state=0).fit(old)
@@ -63,11 +67,15 @@ def test_stages_combine_and_give_the_training_rows_back_exactly(stages, blobs):
 
 
 @pytest.mark.parametrize("method", [N2D, DEC, AutoCluster])
-@pytest.mark.parametrize(("rows", "columns", "copies"), [(11, 4, 1), (257, 4, 1), (3, 4, 50), (8, 4, 30), (12, 2_500, 1)])
+@pytest.mark.parametrize(
+    ("rows", "columns", "copies"), [(11, 4, 1), (257, 4, 1), (3, 4, 50), (8, 4, 30), (12, 2_500, 1)]
+)
 def test_awkward_sizes_work(method, rows, columns, copies):
     rng = np.random.default_rng(0)
     groups = np.arange(rows) % 3
-    table = np.tile(rng.normal(size=(rows, columns)) + 30 * rng.normal(size=(3, columns))[groups], (copies, 1))
+    table = np.tile(
+        rng.normal(size=(rows, columns)) + 30 * rng.normal(size=(3, columns))[groups], (copies, 1)
+    )
     encoder = {} if method is AutoCluster else {"encoder": SMALL}
     labels = method(3, **encoder, random_state=0).fit(table).labels_
     assert adjusted_rand_score(np.tile(groups, copies), labels) > 0.9

@@ -24,6 +24,7 @@ from deepclust.stages.fitting import Fitting
 from deepclust.stages.heatmap import occlusion_heatmap, on_own_steps
 from deepclust.stages.plan import NAMED, make_plan
 from deepclust.stages.prepare import Prepare
+from deepclust.stages.prepare.tables import TablePreparer
 from deepclust.storage import archive
 from deepclust.training.trainer import Trainer
 
@@ -85,7 +86,9 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         _check_enough(len(rows), asked, "sample")
         preparer = (self.prepare or Prepare()).check().for_kind(kind).fit(rows)
         watcher().roles(preparer.describe())
-        plan = make_plan({slot: getattr(self, slot) for slot in NAMED}, kind, len(rows), preparer.shape_)
+        discrete = isinstance(preparer, TablePreparer) and preparer.discrete
+        stages = {slot: getattr(self, slot) for slot in NAMED}
+        plan = make_plan(stages, kind, len(rows), preparer.shape_, discrete=discrete)
         values = preparer.transform(rows)
         _check_enough(len(distinct(values)), asked, "distinct row")
         cache_dir = Path(self.cache_dir).expanduser() if self.cache_dir else None
@@ -115,7 +118,9 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         self.reading_: dict[str, Any] = {}
         if kind == "series":
             weights = self.labels_ == np.arange(n_clusters)[:, None]
-            self.mean_series_ = np.array([np.asarray(values)[w].sum(axis=0) / max(w.sum(), 1) for w in weights])
+            self.mean_series_ = np.array(
+                [np.asarray(values)[w].sum(axis=0) / max(w.sum(), 1) for w in weights]
+            )
         return self
 
     def prepared(self, X: Any) -> np.ndarray:
@@ -143,7 +148,7 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         return flat(self._embedded(self.prepared(X)))
 
     def heatmap(self, X: Any) -> np.ndarray:
-        """Return (rows, time) weights from 0 to 1: the steps that led to each series' cluster. Padding is NaN."""
+        """Return (rows, time) weights, 0 to 1, for the steps that led to each cluster. Padding is NaN."""
         rows = self._rows(X)
         if self.kind_ != "series":
             raise InputError("A heatmap is drawn over series, and this model was not fitted on series.")

@@ -10,7 +10,7 @@ from deepclust.errors import InputError
 
 Kind = Literal["table", "series", "images"]
 Rows = Any
-"""A DataFrame or a 2-D array (table), a sequence of (channels, time) arrays (series), a 4-D array (images)."""
+"""A DataFrame or 2-D array (table), a sequence of (channels, time) arrays (series), a 4-D array (images)."""
 
 MAX_VALUES = 1_000_000_000
 """The most numbers that a data set may hold once prepared: 4 GB as float32."""
@@ -56,10 +56,14 @@ def flat(values: np.ndarray) -> np.ndarray:
     return np.asarray(values).reshape(len(values), -1)
 
 
+def hashes(values: np.ndarray) -> np.ndarray:
+    """Return a number for each row that its copies share, within this process."""
+    return np.fromiter((hash((row + 0.0).tobytes()) for row in flat(values)), np.int64, len(values))
+
+
 def distinct(values: np.ndarray) -> np.ndarray:
     """Return the position of each distinct row's first appearance, in order."""
-    hashes = np.fromiter((hash((row + 0.0).tobytes()) for row in flat(values)), np.int64, len(values))
-    return np.sort(np.unique(hashes, return_index=True)[1])
+    return np.sort(np.unique(hashes(values), return_index=True)[1])
 
 
 def sample(count: int, size: int, seed: int | None) -> np.ndarray:

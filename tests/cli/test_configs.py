@@ -25,16 +25,28 @@ def test_yaml_repeats_the_python_defaults(name):
     assert set(DEFAULTS[name]().get_params()) - set(written) <= {"n_clusters", "random_state"}
 
 
-@pytest.mark.parametrize(("name", "method"), [("n2d", "N2D"), ("dec", "DEC"), ("idec", "IDEC"), ("dtc", "DTC"), ("auto", "AutoCluster")])
+@pytest.mark.parametrize(
+    ("name", "method"),
+    [("n2d", "N2D"), ("dec", "DEC"), ("idec", "IDEC"), ("dtc", "DTC"), ("auto", "AutoCluster")],
+)
 @pytest.mark.parametrize(("data", "kind"), [("ucr", "series"), ("digits", "images")])
 def test_hydra_builds_the_same_model_as_python(name, method, data, kind):
     def essence(model):
-        plan = make_plan({slot: getattr(model, slot) for slot in NAMED}, "series" if name == "dtc" else kind, 100, (1, 8, 8))
-        return fingerprint(vars(plan), model.sample_size, model.outlier_share, model.max_clusters, model.n_clusters)
+        plan = make_plan(
+            {slot: getattr(model, slot) for slot in NAMED},
+            "series" if name == "dtc" else kind,
+            100,
+            (1, 8, 8),
+        )
+        return fingerprint(
+            vars(plan), model.sample_size, model.outlier_share, model.max_clusters, model.n_clusters
+        )
 
     assert essence(compose(f"model={name}", f"data={data}")) == essence(getattr(deepclust, method)())
 
 
 def test_paper_presets_follow_the_data_set():
     assert [compose("model=n2d_paper", f"data={data}").prepare.gain for data in ("usps", "mnist")] == [2, 1]
-    assert [compose("model=idec_paper", f"data={d}").finetune.refresh_interval for d in ("usps", "mnist")] == [30, 140]
+    assert [
+        compose("model=idec_paper", f"data={d}").finetune.refresh_interval for d in ("usps", "mnist")
+    ] == [30, 140]

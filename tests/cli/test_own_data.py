@@ -24,7 +24,9 @@ def test_from_a_file_to_labels_and_on_to_new_rows(cli, customers, result):
     assert output.index("amount") < output.index("clusterer")
     assert found["id"][:5].tolist() == ["'=1+1", "-7", "NA", "'@x", "00004"]
     assert adjusted_rand_score(customers["segment"], found["cluster"]) == 1 and result("out")["has_structure"]
-    assert found["cluster"].tolist() == AutoCluster(random_state=0).fit(customers.iloc[:, 1:5]).labels_.tolist()
+    assert (
+        found["cluster"].tolist() == AutoCluster(random_state=0).fit(customers.iloc[:, 1:5]).labels_.tolist()
+    )
 
     customers.iloc[::-1, ::-1].to_csv("april.csv", index=False, sep=";", decimal=",")
     cli("predict", "out/model", "april.csv", "--out", "new.csv")
@@ -36,14 +38,21 @@ def test_from_a_file_to_labels_and_on_to_new_rows(cli, customers, result):
     before = Path("out/labels.csv").read_bytes()
     assert "--overwrite" in cli("cluster", NAME, "--out", "out", code=1).err
     assert "--overwrite" in cli("predict", "out/model", "april.csv", "--out", "new.csv", code=1).err
-    assert "change the input" in cli("predict", "out/model", "april.csv", "--out", "april.csv", "--overwrite", code=1).err
+    assert (
+        "change the input"
+        in cli("predict", "out/model", "april.csv", "--out", "april.csv", "--overwrite", code=1).err
+    )
     assert "change the input" in cli("cluster", "out/labels.csv", "--out", "out", "--overwrite", code=1).err
     assert Path("out/labels.csv").read_bytes() == before
 
 
 def test_labels_only_score(cli, customers, result):
     shuffled = customers["segment"].sample(frac=0.7, random_state=0).reset_index(drop=True)
-    for name, table, flag in (("true", customers, "--labels"), ("shuffled", customers.assign(segment=shuffled), "--labels"), ("none", customers, "--ignore")):
+    for name, table, flag in (
+        ("true", customers, "--labels"),
+        ("shuffled", customers.assign(segment=shuffled), "--labels"),
+        ("none", customers, "--ignore"),
+    ):
         table.to_csv(f"{name}.csv", index=False)
         cli("cluster", f"{name}.csv", "-k", 3, flag, "segment", "--role", "city=ignore", "--out", name)
     assert len({Path(name, "labels.csv").read_bytes() for name in ("true", "shuffled", "none")}) == 1
@@ -54,14 +63,23 @@ def test_labels_only_score(cli, customers, result):
 def test_a_run_that_finds_no_structure_still_succeeds(cli, result):
     np.save("noise.npy", np.random.default_rng(0).normal(size=(300, 4)))
     assert "No clear groups" in cli("cluster", "noise.npy", "--out", "out").out
-    assert (result("out")["status"], result("out")["has_structure"], len(labels("out/labels.csv"))) == ("ok", False, 300)
+    assert (result("out")["status"], result("out")["has_structure"], len(labels("out/labels.csv"))) == (
+        "ok",
+        False,
+        300,
+    )
 
 
 def test_series_from_a_long_table_and_from_rows(cli, shapes):
     series, truth = shapes
-    long = pd.concat(pd.DataFrame({"unit": f"u{n}", "t": range(s.shape[1]), "volts": s[0]}) for n, s in enumerate(series))
+    long = pd.concat(
+        pd.DataFrame({"unit": f"u{n}", "t": range(s.shape[1]), "volts": s[0]}) for n, s in enumerate(series)
+    )
     long.sample(frac=1, random_state=0).to_csv("long.csv", index=False)
-    assert "erases differences of level" in cli("cluster", "long.csv", "--id", "unit", "--time", "t", "-k", 3, "--out", "long").out
+    assert (
+        "erases differences of level"
+        in cli("cluster", "long.csv", "--id", "unit", "--time", "t", "-k", 3, "--out", "long").out
+    )
     found = labels("long/labels.csv")
     assert adjusted_rand_score(truth[found["id"].str[1:].astype(int)], found["cluster"]) > 0.8
     long.to_csv("sorted.csv", index=False)
@@ -84,7 +102,10 @@ def test_an_image_folder_is_keyed_by_file_name(cli, result):
     Path("new").mkdir()
     Image.open("scans/0/0.png").resize((30, 30)).convert("RGB").save("new/big.jpg")
     cli("predict", "out/model", "new", "--out", "new.csv")
-    assert labels("new.csv").iloc[0, :2].tolist() == ["big.jpg", labels("out/labels.csv").set_index("id")["cluster"]["0/0.png"]]
+    assert labels("new.csv").iloc[0, :2].tolist() == [
+        "big.jpg",
+        labels("out/labels.csv").set_index("id")["cluster"]["0/0.png"],
+    ]
 
 
 @pytest.mark.parametrize(("ignored", "target"), [([], 0.5), (["island", "sex", "year"], 0.75)])

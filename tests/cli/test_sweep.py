@@ -13,7 +13,15 @@ TRAIN = Path(__file__).parents[2] / "train.py"
 @pytest.fixture
 def sweep(blobs):
     pd.DataFrame(blobs[0]).assign(kind=blobs[1]).to_csv("blobs.csv", index=False)
-    return ["-m", "data=file", "data.path=blobs.csv", "data.labels=kind", "encoder.hidden=[8]", "encoder.steps=20", "report=false"]
+    return [
+        "-m",
+        "data=file",
+        "data.path=blobs.csv",
+        "data.labels=kind",
+        "encoder.hidden=[8]",
+        "encoder.steps=20",
+        "report=false",
+    ]
 
 
 def cells(folder):
@@ -54,11 +62,27 @@ def test_a_failing_job_leaves_a_marked_gap_and_a_closed_wandb_run(sweep, cli, mo
 
 
 def test_two_workers_train_each_autoencoder_once_and_agree_with_a_lone_run(sweep, cli, python, result):
-    python(TRAIN, *sweep, "seed=0,1", "manifold=none,pca,isomap", "hydra/launcher=joblib", "hydra.launcher.n_jobs=2", "hydra.sweep.dir=sweep")
+    python(
+        TRAIN,
+        *sweep,
+        "seed=0,1",
+        "manifold=none,pca,isomap",
+        "hydra/launcher=joblib",
+        "hydra.launcher.n_jobs=2",
+        "hydra.sweep.dir=sweep",
+    )
     runs = read_runs(Path("sweep"))
     assert len(runs) == 6 and sum("encoder" not in run["cached"] for run in runs) == 2
     [twin] = [run for run in runs if run["choices"]["manifold"] == "pca" and run["settings"]["seed"] == 1]
-    cli("train", *sweep[1:], "seed=1", "manifold=pca", f"trainer.threads={twin['hardware']['threads']}", "cache_dir=null", "hydra.run.dir=alone")
+    cli(
+        "train",
+        *sweep[1:],
+        "seed=1",
+        "manifold=pca",
+        f"trainer.threads={twin['hardware']['threads']}",
+        "cache_dir=null",
+        "hydra.run.dir=alone",
+    )
     assert result("alone")["metrics"] == twin["metrics"]
 
 
@@ -70,7 +94,17 @@ def test_the_command_line_narrows_an_experiment(cli):
 
 def test_baselines_run_once_beside_the_four_distances(cli, real):
     real("ucr/BeetleFly")
-    cli("train", "-m", "experiment=dtc_distances", "data.name=BeetleFly", "model=dtc,kmeans", "seed=0", "trainer.max_steps=2", "report=false", "hydra.sweep.dir=sweep")
+    cli(
+        "train",
+        "-m",
+        "experiment=dtc_distances",
+        "data.name=BeetleFly",
+        "model=dtc,kmeans",
+        "seed=0",
+        "trainer.max_steps=2",
+        "report=false",
+        "hydra.sweep.dir=sweep",
+    )
     distances = [f"model=dtc finetune.distance={name}" for name in ("eucl", "cid", "cor", "acf")]
     assert cells(Path("sweep")).index.tolist() == [*distances, "model=kmeans"]
     assert cells(Path("sweep")).loc["model=kmeans", "published"] == 0.6025

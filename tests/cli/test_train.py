@@ -15,7 +15,10 @@ QUICK = ["encoder.hidden=[16]", "trainer.max_steps=3"]
 
 
 def test_help_imports_neither_torch_nor_umap(python):
-    code = "import sys; from deepclust.cli.app import app; app(['--help'], standalone_mode=False); print({'torch', 'umap'} & set(sys.modules))"
+    code = (
+        "import sys; from deepclust.cli.app import app; app(['--help'], standalone_mode=False);"
+        "print({'torch', 'umap'} & set(sys.modules))"
+    )
     assert python("-c", code).strip().endswith("set()")
 
 
@@ -24,11 +27,23 @@ def test_a_run_fills_its_folder(cli, result, monkeypatch):
     output = cli("train", *QUICK, "manifold=pca", "clusterer=kmeans")
     [folder] = Path("outputs").iterdir()
     record, labels = result(folder), pd.read_csv(folder / "labels.csv")
-    assert (record["status"], record["n_rows"], record["n_clusters"], record["cached"]) == ("ok", 1797, 10, [])
+    assert (record["status"], record["n_rows"], record["n_clusters"], record["cached"]) == (
+        "ok",
+        1797,
+        10,
+        [],
+    )
     assert {"acc", "nmi", "ari", "silhouette_input", "silhouette_manifold"} <= set(record["metrics"])
     assert list(labels) == ["id", "cluster", "confidence", "outlier"]
     assert labels["cluster"].tolist() == load(folder / "model").labels_.tolist()
-    assert {path.stem for path in folder.glob("figures/*")} == {"spaces", "confusion", "losses", "typical", "reconstructions", "walk"}
+    assert {path.stem for path in folder.glob("figures/*")} == {
+        "spaces",
+        "confusion",
+        "losses",
+        "typical",
+        "reconstructions",
+        "walk",
+    }
     [run] = folder.glob("wandb/offline-run-*/*.wandb")
     assert b"pretrain/loss" in run.read_bytes() and b"figures/walk" in run.read_bytes()
     assert folder.name in output.out and not output.err
@@ -48,11 +63,24 @@ def test_dtc_reports_its_fine_tuning_and_saves_a_heatmap(cli, result, shapes):
     lines = ["\t".join(map(str, [label % 2, *series[0]])) for series, label in zip(*shapes, strict=True)]
     for split, part in (("TRAIN", lines[:10]), ("TEST", lines[10:20])):
         (folder / f"Mine_{split}.tsv").write_text("\n".join(part))
-    cli("train", "model=dtc_paper", "data=ucr", "data.name=Mine", "finetune.distance=acf", "trainer.max_steps=2", "hydra.run.dir=run")
+    cli(
+        "train",
+        "model=dtc_paper",
+        "data=ucr",
+        "data.name=Mine",
+        "finetune.distance=acf",
+        "trainer.max_steps=2",
+        "hydra.run.dir=run",
+    )
     record = result("run")
     assert (record["status"], record["finetune"]["stop_reason"]) == ("ok", "step limit")
-    assert record["finetune"]["after"]["auc"] == record["metrics"]["auc"] and "auc" in record["finetune"]["before"]
-    assert np.isfinite(np.load("run/heatmap.npy")).sum(axis=1).tolist() == [s.shape[1] for s in shapes[0][:20]]
+    assert (
+        record["finetune"]["after"]["auc"] == record["metrics"]["auc"]
+        and "auc" in record["finetune"]["before"]
+    )
+    assert np.isfinite(np.load("run/heatmap.npy")).sum(axis=1).tolist() == [
+        s.shape[1] for s in shapes[0][:20]
+    ]
     assert Path("run/figures/heatmap.png").exists()
 
 
@@ -95,12 +123,24 @@ def test_online_without_a_key_fails_and_does_not_prompt(cli, monkeypatch, tmp_pa
 
 
 def test_the_docs_own_encoder_trains_is_cached_and_must_be_trusted(cli, result):
-    blocks = re.findall(r"```\w+\n# (\S+\.(?:py|yaml))\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S)
+    blocks = re.findall(
+        r"```\w+\n# (\S+\.(?:py|yaml))\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S
+    )
     for name, text in blocks:
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text)
     for folder in ("first", "second"):
-        cli("train", "--config-dir", "my_configs", "encoder=conv", "manifold=none", "clusterer=kmeans", "trainer.max_steps=3", "report=false", f"hydra.run.dir={folder}")
+        cli(
+            "train",
+            "--config-dir",
+            "my_configs",
+            "encoder=conv",
+            "manifold=none",
+            "clusterer=kmeans",
+            "trainer.max_steps=3",
+            "report=false",
+            f"hydra.run.dir={folder}",
+        )
     assert "encoder" in result("second")["cached"]
     with pytest.raises(InputError, match=r"trusted=\['my_encoder.Conv'\]"):
         load("first/model")
@@ -113,6 +153,8 @@ def test_a_wheel_built_through_the_sdist_runs_in_an_empty_folder(python, result,
     python("-m", "pip", "install", "--no-deps", "--no-index", "--target", "site", *Path("dist").glob("*.whl"))
     shutil.rmtree("source")
     site = str(tmp_path / "site")
-    assert python("-c", "from deepclust.cli.config import CONFIGS; print(CONFIGS)", PYTHONPATH=site).startswith(site)
+    assert python(
+        "-c", "from deepclust.cli.config import CONFIGS; print(CONFIGS)", PYTHONPATH=site
+    ).startswith(site)
     python("site/bin/deepclust", "train", "model=kmeans", "hydra.run.dir=run", PYTHONPATH=site)
     assert result("run")["status"] == "ok" and Path("run/report.html").exists()

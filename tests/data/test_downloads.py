@@ -31,11 +31,16 @@ def test_a_failed_download_says_which_file_to_put_where(server, monkeypatch):
 
 
 def test_mnists_format(server, monkeypatch):
-    files = {"t10k-images-idx3-ubyte.gz": bytes(16) + bytes(784) + b"\x09" * 784, "t10k-labels-idx1-ubyte.gz": bytes(8) + b"\x03\x07"}
+    files = {
+        "t10k-images-idx3-ubyte.gz": bytes(16) + bytes(784) + b"\x09" * 784,
+        "t10k-labels-idx1-ubyte.gz": bytes(8) + b"\x03\x07",
+    }
     for name, content in files.items():
         (server.folder / name).write_bytes(gzip.compress(content))
     monkeypatch.setattr(MNIST, "mirrors", [server.url])
-    monkeypatch.setattr(MNIST, "resources", [(n, hashlib.md5((server.folder / n).read_bytes()).hexdigest()) for n in files])
+    monkeypatch.setattr(
+        MNIST, "resources", [(n, hashlib.md5((server.folder / n).read_bytes()).hexdigest()) for n in files]
+    )
     dataset = benchmarks.load_benchmark("mnist_test")
     assert dataset.rows.mean(axis=(1, 2, 3)).tolist() == [0, 9] and dataset.labels.tolist() == [3, 7]
 
@@ -68,7 +73,11 @@ def test_a_ucr_set_is_downloaded_and_a_misspelt_one_gets_a_suggestion(server, mo
 
 @pytest.mark.parametrize(
     ("name", "file", "shape"),
-    [("mnist", "MNIST", (70_000, 1, 28, 28)), ("usps", "usps.bz2", (9_298, 1, 16, 16)), ("pendigits", "pendigits", (10_992, 16))],
+    [
+        ("mnist", "MNIST", (70_000, 1, 28, 28)),
+        ("usps", "usps.bz2", (9_298, 1, 16, 16)),
+        ("pendigits", "pendigits", (10_992, 16)),
+    ],
 )
 def test_real_sets_have_their_published_sizes(name, file, shape, real):
     real(file)

@@ -21,7 +21,11 @@ def respelt(table, form):
 
 
 VARIANTS = {
-    "german excel": lambda t: respelt(t, "%d.%m.%Y").to_csv(index=False, sep=";", decimal=",", lineterminator="\r\n").encode("cp1252"),
+    "german excel": lambda t: (
+        respelt(t, "%d.%m.%Y")
+        .to_csv(index=False, sep=";", decimal=",", lineterminator="\r\n")
+        .encode("cp1252")
+    ),
     "byte-order mark": lambda t: t.to_csv(index=False).encode("utf-8-sig"),
     "unicode text": lambda t: t.to_csv(index=False, sep="\t").encode("utf-16"),
     "american dates": lambda t: respelt(t, "%m/%d/%Y").to_csv(index=False).encode(),

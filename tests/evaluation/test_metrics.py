@@ -34,7 +34,9 @@ CLOUDS = {
     "correlated": lambda rng, size: rng.normal(size=size) @ rng.normal(size=(size[1], size[1])),
     "uniform": lambda rng, size: rng.uniform(size=size),
     "skewed": lambda rng, size: rng.lognormal(size=size),
-    "with categories": lambda rng, size: pd.DataFrame(rng.normal(size=size)).assign(a=rng.choice(list("xyz"), size[0])),
+    "with categories": lambda rng, size: pd.DataFrame(rng.normal(size=size)).assign(
+        a=rng.choice(list("xyz"), size[0])
+    ),
 }
 
 

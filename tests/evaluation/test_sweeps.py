@@ -5,10 +5,27 @@ from deepclust.report.tables import grids, latex, write_tables
 
 
 def run(seed, acc, *, manifold="umap", steps=5, content="abc", data="usps"):
-    choices = {"data": "usps", "model": "n2d", "encoder": "mlp", "finetune": "none", "manifold": manifold, "clusterer": "gmm", "refine": "none"}
-    outcome = {"status": "ok", "metrics": {"acc": acc}, "data_fingerprint": content} if acc else {"status": "failed: no"}
+    choices = {
+        "data": "usps",
+        "model": "n2d",
+        "encoder": "mlp",
+        "finetune": "none",
+        "manifold": manifold,
+        "clusterer": "gmm",
+        "refine": "none",
+    }
+    outcome = (
+        {"status": "ok", "metrics": {"acc": acc}, "data_fingerprint": content}
+        if acc
+        else {"status": "failed: no"}
+    )
     settings = {"seed": seed, "encoder": {"steps": steps}, "manifold": {"_target_": manifold}}
-    return outcome | {"data": data, "choices": choices, "overrides": ["manifold", "seed"], "settings": settings}
+    return outcome | {
+        "data": data,
+        "choices": choices,
+        "overrides": ["manifold", "seed"],
+        "settings": settings,
+    }
 
 
 def table(*runs):
@@ -16,7 +33,9 @@ def table(*runs):
 
 
 def test_a_cell_has_mean_deviation_count_and_the_published_value():
-    assert table(run(0, 0.7), run(1, 0.8), run(2, 0.9), run(0, 0.5, manifold="pca"), run(1, None, manifold="pca")) == [
+    assert table(
+        run(0, 0.7), run(1, 0.8), run(2, 0.9), run(0, 0.5, manifold="pca"), run(1, None, manifold="pca")
+    ) == [
         ["", "usps"],
         ["manifold=umap", "0.800 ± 0.100 (3) [0.958]"],
         ["manifold=pca", "0.500 (1), 1 failed"],
@@ -27,7 +46,9 @@ def test_a_run_found_twice_counts_once():
     assert table(run(0, 0.7), run(0, 0.7), run(0, None))[1][1] == "0.700 (1) [0.958]"
 
 
-@pytest.mark.parametrize(("change", "label"), [({"steps": 9}, "encoder.steps=9"), ({"content": "xyz"}, "data.content=xyz")])
+@pytest.mark.parametrize(
+    ("change", "label"), [({"steps": 9}, "encoder.steps=9"), ({"content": "xyz"}, "data.content=xyz")]
+)
 def test_runs_that_differ_in_more_than_the_seed_are_never_pooled(change, label):
     assert table(run(0, 0.7), run(1, 0.9, **change))[2] == [label, "0.900 (1) [0.958]"]
 

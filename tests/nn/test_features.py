@@ -26,7 +26,9 @@ def test_kernel_features_are_shares_of_the_observed_steps():
     features = network(torch.stack([series, observed], dim=1)).view(2, len(network.dilations), -1, 3)
     naive = np.correlate(series[0, 1], network.weights[0, network.per_channel, 0], mode="same")[15:]
     thresholds = network.thresholds[0, network.per_channel].numpy()
-    assert features[1, 0, 0].tolist() == pytest.approx((naive[:, None] > thresholds).mean(axis=0), abs=1.01 / 25)
+    assert features[1, 0, 0].tolist() == pytest.approx(
+        (naive[:, None] > thresholds).mean(axis=0), abs=1.01 / 25
+    )
 
 
 def test_a_warp_of_no_strength_changes_nothing():

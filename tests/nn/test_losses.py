@@ -44,5 +44,9 @@ def test_reconstruction_counts_only_what_was_observed():
 def test_the_vaes_prior_term_equals_torchs_own():
     mean, log_variance = torch.tensor([[1.0, -2.0]]), torch.tensor([[0.5, -1.0]])
     normal = torch.distributions.Normal
-    expected = torch.distributions.kl_divergence(normal(mean, (log_variance / 2).exp()), normal(0.0, 1.0)).sum()
-    assert GaussianCode(torch.nn.Identity()).sample(torch.cat([mean, log_variance], dim=1))[1].item() == pytest.approx(expected.item())
+    expected = torch.distributions.kl_divergence(
+        normal(mean, (log_variance / 2).exp()), normal(0.0, 1.0)
+    ).sum()
+    assert GaussianCode(torch.nn.Identity()).sample(torch.cat([mean, log_variance], dim=1))[
+        1
+    ].item() == pytest.approx(expected.item())

@@ -9,7 +9,9 @@ ATTACK = "<script>document.title='run'</script>"
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
 def test_the_page_opens_offline_shows_details_and_keeps_text_as_text(cli, customers):
-    table = customers.rename(columns={"age": ATTACK}).replace("Bonn", '"><img src=x onerror=alert(1)> $\\frac$')
+    table = customers.rename(columns={"age": ATTACK}).replace(
+        "Bonn", '"><img src=x onerror=alert(1)> $\\frac$'
+    )
     table.assign(segment=table["segment"] + "$\\nonsense$").to_csv("a.csv", index=False)
     cli("cluster", "a.csv", "--id", "customer", "--labels", "segment", "-k", "auto", "--out", "out")
     shutil.move("out/report.html", "alone.html")

@@ -31,7 +31,11 @@ def test_shortening_keeps_the_mean(length, more):
 
 @pytest.mark.parametrize(
     ("bad", "message"),
-    [(np.full((1, 4), NAN), "Series 1 has no readings"), (np.ones((2, 4)), "Series 1 has 2 channel"), (np.full((1, 4), np.inf), "Series 1 holds infinity")],
+    [
+        (np.full((1, 4), NAN), "Series 1 has no readings"),
+        (np.ones((2, 4)), "Series 1 has 2 channel"),
+        (np.full((1, 4), np.inf), "Series 1 holds infinity"),
+    ],
 )
 def test_an_unusable_series_is_named(bad, message):
     with pytest.raises(InputError, match=message):

@@ -47,7 +47,13 @@ def test_a_truly_ambiguous_number_is_an_error_until_the_mark_is_named():
 
 @pytest.mark.parametrize(
     "dates",
-    [["1970-01-02", "1970-02-13"], ["02.01.1970", "13.02.1970"], ["1/2/1970", "2/13/1970"], ["2 Jan 1970", "February 13, 1970"], ["1970/01/02 00:00", "13/02/1970"]],
+    [
+        ["1970-01-02", "1970-02-13"],
+        ["02.01.1970", "13.02.1970"],
+        ["1/2/1970", "2/13/1970"],
+        ["2 Jan 1970", "February 13, 1970"],
+        ["1970/01/02 00:00", "13/02/1970"],
+    ],
 )
 def test_dates_as_people_type_them(dates):
     np.testing.assert_array_equal(to_days(column([*dates, ""])), [1, 43, np.nan])
@@ -60,7 +66,11 @@ def test_a_truly_ambiguous_date_is_an_error_until_the_order_is_named():
 
 
 def test_categories_ignore_case_and_spacing():
-    assert to_categories(column([" New  York", "new york", "NA", 2.0, "2"])).tolist() == ["new york"] * 2 + ["", "2", "2"]
+    assert to_categories(column([" New  York", "new york", "NA", 2.0, "2"])).tolist() == ["new york"] * 2 + [
+        "",
+        "2",
+        "2",
+    ]
 
 
 @pytest.mark.parametrize(

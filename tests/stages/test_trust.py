@@ -50,6 +50,8 @@ def test_junk_is_flagged_and_ordinary_rows_are_not():
 def test_the_more_confident_half_is_more_accurate():
     rows, truth = make_blobs(900, centers=[[0, 0], [2.5, 0], [0, 2.5]], random_state=0)
     model = AutoCluster(3, random_state=0).fit(rows)
-    right = np.array([np.bincount(truth[model.labels_ == c]).argmax() for c in range(3)])[model.labels_] == truth
+    right = (
+        np.array([np.bincount(truth[model.labels_ == c]).argmax() for c in range(3)])[model.labels_] == truth
+    )
     surer = model.confidence_ > np.median(model.confidence_)
     assert right[surer].mean() > right[~surer].mean() + 0.15

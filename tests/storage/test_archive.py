@@ -26,7 +26,10 @@ def test_a_moved_model_gives_the_same_labels_in_a_new_process(blobs, python):
     shutil.move("here", "there")
     shutil.rmtree("cache")
     np.save("rows.npy", rows)
-    code = "import deepclust, numpy, sys; print(deepclust.load('there').predict(numpy.load('rows.npy')).tolist(), 'umap' in sys.modules)"
+    code = (
+        "import deepclust, numpy, sys;"
+        "print(deepclust.load('there').predict(numpy.load('rows.npy')).tolist(), 'umap' in sys.modules)"
+    )
     assert python("-c", code).strip() == f"{model.labels_.tolist()} False"
 
 

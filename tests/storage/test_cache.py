@@ -12,7 +12,12 @@ from deepclust.training.trainer import Trainer
 
 @pytest.fixture
 def fit(blobs):
-    defaults = {"encoder": MLP(hidden=[8], steps=5), "manifold": "pca", "random_state": 0, "cache_dir": "cache"}
+    defaults = {
+        "encoder": MLP(hidden=[8], steps=5),
+        "manifold": "pca",
+        "random_state": 0,
+        "cache_dir": "cache",
+    }
     return lambda rows=blobs[0], **changes: DeepClustering(**{"n_clusters": 3} | defaults | changes).fit(rows)
 
 

@@ -14,26 +14,41 @@ from deepclust.training.trainer import Run, Trainer
 
 
 def test_an_epoch_visits_every_row_in_full_batches():
-    phase = Phase("test", np.zeros((9, 1), np.float32), Schedule(steps=9, batch_size=4, learning_rate=1), Run())
+    phase = Phase(
+        "test", np.zeros((9, 1), np.float32), Schedule(steps=9, batch_size=4, learning_rate=1), Run()
+    )
     batches = [phase.batch_at(step).tolist() for step in range(3)]
     assert [len(batch) for batch in batches] == [4, 4, 4]
     assert set(np.concatenate(batches)) == set(range(9))
 
 
 def test_one_step_moves_the_centres_and_the_encoder(blobs):
-    model = DEC(3, encoder=MLP(hidden=[8], steps=5), finetune=FineTune(max_steps=1), random_state=0).fit(blobs[0])
+    model = DEC(3, encoder=MLP(hidden=[8], steps=5), finetune=FineTune(max_steps=1), random_state=0).fit(
+        blobs[0]
+    )
     tuned = model.stages_.finetune
     assert (tuned.steps_, tuned.stop_reason_) == (1, "step limit")
     assert not np.array_equal(tuned.centres_, tuned.initial_centres_)
-    assert not np.array_equal(tuned.encoder_.weights_[0]["1.weight"], model.pretrained_.weights_[0]["1.weight"])
+    assert not np.array_equal(
+        tuned.encoder_.weights_[0]["1.weight"], model.pretrained_.weights_[0]["1.weight"]
+    )
 
 
 def test_the_target_is_over_the_whole_set_whatever_the_batch_size(blobs, monkeypatch):
     targets, refresh = [], FineTuning.refresh
-    monkeypatch.setattr(FineTuning, "refresh", lambda self: (refresh(self), targets.append(self.target.numpy())))
+    monkeypatch.setattr(
+        FineTuning, "refresh", lambda self: (refresh(self), targets.append(self.target.numpy()))
+    )
     for size in (7, 150):
         tuning = FineTune(max_steps=1, batch_size=size)
-        model = DEC(3, encoder=MLP(hidden=[8], steps=5), finetune=tuning, trainer=Trainer(precision=32), outlier_share=0, random_state=0)
+        model = DEC(
+            3,
+            encoder=MLP(hidden=[8], steps=5),
+            finetune=tuning,
+            trainer=Trainer(precision=32),
+            outlier_share=0,
+            random_state=0,
+        )
         model.fit(blobs[0])
     weights = model.initial_probabilities_**2 / model.initial_probabilities_.sum(axis=0)
     np.testing.assert_array_equal(targets[0], targets[2])
@@ -42,7 +57,11 @@ def test_the_target_is_over_the_whole_set_whatever_the_batch_size(blobs, monkeyp
 
 def test_fine_tuning_stops_when_the_labels_settle(blobs):
     tuning = FineTune(max_steps=500, refresh_interval=5)
-    tuned = DEC(3, encoder=MLP(hidden=[16], steps=100), finetune=tuning, random_state=0).fit(blobs[0]).stages_.finetune
+    tuned = (
+        DEC(3, encoder=MLP(hidden=[16], steps=100), finetune=tuning, random_state=0)
+        .fit(blobs[0])
+        .stages_.finetune
+    )
     assert tuned.stop_reason_ == "converged" and tuned.steps_ < 500
 
 
@@ -93,6 +112,8 @@ def test_several_devices_are_refused(devices, blobs):
 
 def test_fitting_leaves_the_callers_threads_and_random_numbers_alone(blobs):
     threads, state = torch.get_num_threads(), torch.get_rng_state()
-    model = DeepClustering(3, encoder=MLP(hidden=[8], steps=2), trainer=Trainer(threads=1), random_state=0).fit(blobs[0])
+    model = DeepClustering(
+        3, encoder=MLP(hidden=[8], steps=2), trainer=Trainer(threads=1), random_state=0
+    ).fit(blobs[0])
     assert model.hardware_["threads"] == 1
     assert torch.get_num_threads() == threads and torch.equal(torch.get_rng_state(), state)

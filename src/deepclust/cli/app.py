@@ -26,7 +26,8 @@ Id = Annotated[str | None, Option("--id", help="The column that names each row o
 def cluster(
     source: Source,
     k: Annotated[
-        str | None, Option("-k", help="How many clusters, or 'auto'. Default: as many as --labels has, else auto.")
+        str | None,
+        Option("-k", help="How many clusters, or 'auto'. Default: as many as --labels has, else auto."),
     ] = None,
     model: Annotated[str, Option(help="auto, n2d, dec, idec, dtc, kmeans, gmm or kshape.")] = "auto",
     id_column: Id = None,
@@ -34,9 +35,12 @@ def cluster(
     labels: Annotated[str | None, Option(help="A column of true classes. It only scores.")] = None,
     ignore: Annotated[list[str] | None, Option(help="A column to leave out. Repeat for more.")] = None,
     role: Annotated[
-        list[str] | None, Option(help="COLUMN=ROLE, with number, amount, date, category or ignore. Repeat for more.")
+        list[str] | None,
+        Option(help="COLUMN=ROLE, with number, amount, date, category or ignore. Repeat for more."),
     ] = None,
-    series_rows: Annotated[bool, Option("--series-rows", help="Each row of the table is one series.")] = False,
+    series_rows: Annotated[
+        bool, Option("--series-rows", help="Each row of the table is one series.")
+    ] = False,
     normalise: Annotated[
         Literal["series", "channel", "none"],
         Option(help="'series' compares shapes and erases levels; 'channel' keeps levels."),
@@ -44,7 +48,9 @@ def cluster(
     decimal: Decimal = None,
     dayfirst: DayFirst = None,
     seed: Annotated[int, Option(min=0)] = 0,
-    out: Annotated[Path | None, Option(help="The folder to write. Default: a new one under outputs/.")] = None,
+    out: Annotated[
+        Path | None, Option(help="The folder to write. Default: a new one under outputs/.")
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Cluster your own data, and write labels, a report and a model."""
@@ -58,10 +64,20 @@ def cluster(
     from deepclust.cli.own_data import cluster_file
     from deepclust.data.files import Layout
 
-    layout = Layout(id=id_column, time=time, labels=labels, ignore=ignore or [], series_rows=series_rows, decimal=decimal, dayfirst=dayfirst)
+    layout = Layout(
+        id=id_column,
+        time=time,
+        labels=labels,
+        ignore=ignore or [],
+        series_rows=series_rows,
+        decimal=decimal,
+        dayfirst=dayfirst,
+    )
     roles = {name: value.strip().lower() for name, _, value in (each.rpartition("=") for each in role or [])}
     n_clusters = int(k) if k and k != "auto" else k
-    cluster_file(source, folder, layout, model, n_clusters=n_clusters, seed=seed, roles=roles, normalise=normalise)
+    cluster_file(
+        source, folder, layout, model, n_clusters=n_clusters, seed=seed, roles=roles, normalise=normalise
+    )
 
 
 @app.command()
@@ -102,7 +118,9 @@ def table(sweep: Annotated[Path, Argument(help="A sweep's folder.")]) -> None:
 
 
 @app.command()
-def cache(clear: Annotated[bool, Option("--clear", help="Delete every entry that is not in use.")] = False) -> None:
+def cache(
+    clear: Annotated[bool, Option("--clear", help="Delete every entry that is not in use.")] = False,
+) -> None:
     """Show the stage cache, or clear it."""
     from deepclust.storage.locations import cache_entries, cache_folder, clear_cache
 

@@ -26,8 +26,13 @@ def settings_of(config: DictConfig) -> dict[str, Any]:
     """Return, as plain values, what decides a job's result. A stage that is off is None."""
     keys = ("seed", "n_clusters", "data", *_MODEL_KEYS)
     values = {key: config[key] for key in keys}
-    values = {key: OmegaConf.to_container(v, resolve=True) if isinstance(v, DictConfig) else v for key, v in values.items()}
-    return {key: None if isinstance(v, dict) and v.get("_target_", "") is None else v for key, v in values.items()}
+    values = {
+        key: OmegaConf.to_container(v, resolve=True) if isinstance(v, DictConfig) else v
+        for key, v in values.items()
+    }
+    return {
+        key: None if isinstance(v, dict) and v.get("_target_", "") is None else v for key, v in values.items()
+    }
 
 
 def build(description: Any) -> Any:
@@ -42,7 +47,12 @@ def build(description: Any) -> Any:
     try:
         # Arguments are passed as they are, or OmegaConf would read "${...}" in a user's column name.
         make = instantiate({"_target_": target, "_partial_": True})
-        return make(**{name: build(v) if isinstance(v, dict) and "_target_" in v else v for name, v in arguments.items()})
+        return make(
+            **{
+                name: build(v) if isinstance(v, dict) and "_target_" in v else v
+                for name, v in arguments.items()
+            }
+        )
     except InstantiationException as error:
         raise InputError(f"{target} cannot be imported: {error.__cause__ or error}") from error
     except TypeError as error:

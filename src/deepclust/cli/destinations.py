@@ -23,9 +23,10 @@ def result_folder(source: Path, out: Path | None, *, overwrite: bool) -> Path:
     inside = out is not None and folder.resolve().is_relative_to(source.resolve())
     if inside or any(source.resolve().is_relative_to((folder / name).resolve()) for name in OUTPUTS):
         raise InputError(f"Writing to {folder} would change the input. Choose another --out.")
-    if not overwrite and (taken := [name for name in (*OUTPUTS, "result.json") if (folder / name).exists()]):
-        if taken != ["result.json"] or '"error":' not in (folder / taken[0]).read_text(errors="replace"):
-            raise InputError(f"{folder} already holds {taken[0]}. Choose another --out, or add --overwrite.")
+    taken = [name for name in (*OUTPUTS, "result.json") if (folder / name).exists()]
+    only_failed = taken == ["result.json"] and '"error":' in (folder / taken[0]).read_text(errors="replace")
+    if taken and not (overwrite or only_failed):
+        raise InputError(f"{folder} already holds {taken[0]}. Choose another --out, or add --overwrite.")
     return folder
 
 

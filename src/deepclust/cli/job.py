@@ -78,14 +78,24 @@ class Job:
         self._start, earlier = time.perf_counter(), read_result(self.folder) or {}
         data = self.settings["data"]
         self._record = {**self.about, "data": data.get("name") or data.get("path"), "settings": self.settings}
-        with _logging_to(self.folder / "run.log"), _Watcher(bars=self.workers == 1, quiet=bool(self.sweep)) as display, watching(display):
+        with (
+            _logging_to(self.folder / "run.log"),
+            _Watcher(bars=self.workers == 1, quiet=bool(self.sweep)) as display,
+            watching(display),
+        ):
             try:
                 return self._attempt(display, earlier)
             except Exception as error:
                 log.exception("The job failed.")
-                cause = str(error) if isinstance(error, DeepclustError) else f"{type(error).__name__}: {error} (see {self.folder / 'run.log'})"
+                cause = (
+                    str(error)
+                    if isinstance(error, DeepclustError)
+                    else f"{type(error).__name__}: {error} (see {self.folder / 'run.log'})"
+                )
                 result = self._ended({"status": f"failed: {cause}", "error": cause})
-                if self.sweep or "metrics" not in earlier:  # A lone run's mistake leaves an earlier result whole.
+                if (
+                    self.sweep or "metrics" not in earlier
+                ):  # A lone run's mistake leaves an earlier result whole.
                     write_json(self.folder / "result.json", result)
                 return result
 
@@ -98,12 +108,24 @@ class Job:
             with self._tracking():  # A job refused this early is still a run of the sweep, closed as failed.
                 raise
         self._record |= {
-            "data": self._record["data"] if self.sweep and self.settings["data"].get("path") else dataset.name,
+            "data": self._record["data"]
+            if self.sweep and self.settings["data"].get("path")
+            else dataset.name,
             "data_fingerprint": fingerprint(dataset.rows, dataset.labels)[:12],
-            "code_fingerprint": fingerprint(own_code(), versions(), [model.encoder, model.manifold, model.clusterer])[:12],
+            "code_fingerprint": fingerprint(
+                own_code(), versions(), [model.encoder, model.manifold, model.clusterer]
+            )[:12],
         }
-        same = all(earlier.get(key) == self._record[key] for key in ("settings", "data_fingerprint", "code_fingerprint"))
-        if self.sweep and same and "metrics" in earlier and (self.folder / ("report.html" if self.report else "labels.csv")).exists():
+        same = all(
+            earlier.get(key) == self._record[key]
+            for key in ("settings", "data_fingerprint", "code_fingerprint")
+        )
+        if (
+            self.sweep
+            and same
+            and "metrics" in earlier
+            and (self.folder / ("report.html" if self.report else "labels.csv")).exists()
+        ):
             return earlier | {"skipped": True}
         if self.sweep:
             write_json(self.folder / "result.json", self._ended({"status": "unfinished"}))
@@ -115,8 +137,12 @@ class Job:
             model.trainer.threads = max(joblib.cpu_count() // self.workers, 1)
         with self._tracking() as display.tracker, model.trainer.check().thread_budget():
             result = self._fit_and_write(model, dataset, display)
-            summary = {key: result[key] for key in ("status", "n_clusters", "has_structure")} | result["metrics"]
-            display.tracker.finish(summary | {"seconds": result["seconds"]["total"]}, sorted(self.folder.glob("figures/*.png")))
+            summary = {key: result[key] for key in ("status", "n_clusters", "has_structure")} | result[
+                "metrics"
+            ]
+            display.tracker.finish(
+                summary | {"seconds": result["seconds"]["total"]}, sorted(self.folder.glob("figures/*.png"))
+            )
         return result
 
     def _fit_and_write(self, model: DeepClustering, dataset: Dataset, display: Display) -> Result:
@@ -131,7 +157,12 @@ class Job:
         # Everything is written aside first, so that a failure here leaves no half of a result.
         with tempfile.TemporaryDirectory(dir=self.folder, prefix=".new-") as name:
             aside = Path(name)
-            assignment = Assignment(labels=model.labels_, probabilities=model.probabilities_, confidence=model.confidence_, outliers=model.outliers_)
+            assignment = Assignment(
+                labels=model.labels_,
+                probabilities=model.probabilities_,
+                confidence=model.confidence_,
+                outliers=model.outliers_,
+            )
             write_labels(aside / "labels.csv", dataset, assignment)
             model.save(aside / "model")
             if self.report:
@@ -151,10 +182,14 @@ class Job:
     def _ended(self, outcome: Result, seconds: dict[str, float] | None = None) -> Result:
         seconds = {"total": time.perf_counter() - self._start, **(seconds or {})}
         rounded = {name: round(value, 3) for name, value in seconds.items()}
-        return outcome | {"seconds": rounded} | self._record | {"versions": versions(), "finished": time.time()}
+        return (
+            outcome | {"seconds": rounded} | self._record | {"versions": versions(), "finished": time.time()}
+        )
 
 
-def _write_report(model: DeepClustering, dataset: Dataset, values: np.ndarray, result: Result, folder: Path) -> None:
+def _write_report(
+    model: DeepClustering, dataset: Dataset, values: np.ndarray, result: Result, folder: Path
+) -> None:
     from deepclust.report.findings import Findings
     from deepclust.report.page import write_report
 

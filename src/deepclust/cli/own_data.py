@@ -19,7 +19,15 @@ from deepclust.rows import as_rows
 
 
 def cluster_file(
-    source: Path, folder: Path, layout: Layout, model: str, *, n_clusters: int | str | None, seed: int, roles: dict[str, str], normalise: str
+    source: Path,
+    folder: Path,
+    layout: Layout,
+    model: str,
+    *,
+    n_clusters: int | str | None,
+    seed: int,
+    roles: dict[str, str],
+    normalise: str,
 ) -> None:
     """Cluster a file or an image folder with a named model, and fill `folder`."""
     if model not in (models := sorted(path.stem for path in (CONFIGS / "model").glob("*.yaml"))):

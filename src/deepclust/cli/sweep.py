@@ -33,4 +33,6 @@ def finish(folder: Path, logger: dict[str, Any], *, since: float) -> None:
     with tracking(build(logger), folder, {}, group=folder.name) as tracker:
         tracker.finish({}, [folder / "table.png"], table)
     if failed := sum("metrics" not in run and run["finished"] >= since for run in read_runs(folder)):
-        raise DeepclustError(f"{failed} job(s) did not finish. Each has the cause in its result.json and run.log.")
+        raise DeepclustError(
+            f"{failed} job(s) did not finish. Each has the cause in its result.json and run.log."
+        )

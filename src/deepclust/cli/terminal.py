@@ -41,18 +41,31 @@ def one_line_errors() -> Iterator[None]:
 
 def show_grid(lines: Sequence[Sequence[str]], *, title: str | None = None) -> None:
     """Print a small table. With a title, its first line is the header."""
-    table = Table(*map(plain, lines[0]) if title else (), title=title, show_header=bool(title), box=None, title_justify="left")
+    table = Table(
+        *map(plain, lines[0]) if title else (),
+        title=title,
+        show_header=bool(title),
+        box=None,
+        title_justify="left",
+    )
     for line in lines[bool(title) :]:
         table.add_row(*map(plain, line))
     # In a file or a pipe nothing needs folding.
-    Console(markup=False, highlight=False, emoji=False, width=None if console.is_terminal else 1_000).print(table)
+    Console(markup=False, highlight=False, emoji=False, width=None if console.is_terminal else 1_000).print(
+        table
+    )
 
 
 class Display(Watcher):
     """A bar for each stage on a terminal. Elsewhere, a line for each stage and one every half minute."""
 
     def __init__(self, *, bars: bool = True, quiet: bool = False) -> None:
-        columns = TextColumn("{task.description:<10}"), BarColumn(), TimeElapsedColumn(), TextColumn("{task.fields[loss]}")
+        columns = (
+            TextColumn("{task.description:<10}"),
+            BarColumn(),
+            TimeElapsedColumn(),
+            TextColumn("{task.fields[loss]}"),
+        )
         self.live, self.quiet = bars and console.is_terminal, quiet
         self.progress = Progress(*columns, console=console, disable=not self.live, transient=True)
         self.task = self.progress.add_task("start", total=None, loss="")
@@ -91,14 +104,19 @@ class Display(Watcher):
             return
         usual = [line for line in lines if line[1] == "number"]
         if len(lines) > MOST_LINES and usual:
-            lines = [*(line for line in lines if line[1] != "number"), (f"{len(usual):,} columns", "number", "")]
+            lines = [
+                *(line for line in lines if line[1] != "number"),
+                (f"{len(usual):,} columns", "number", ""),
+            ]
         show_grid(lines)
 
 
 def scores_line(metrics: Mapping[str, Any]) -> str:
     """Return the scores against labels, or else the silhouette in the input."""
     names = [name for name in ("acc", "nmi", "ari", "auc") if name in metrics] or ["silhouette_input"]
-    return "  ".join(f"{n.upper() if len(n) == 3 else n} {metrics[n]:.3f}" for n in names if metrics[n] is not None)
+    return "  ".join(
+        f"{n.upper() if len(n) == 3 else n} {metrics[n]:.3f}" for n in names if metrics[n] is not None
+    )
 
 
 def show_summary(result: Mapping[str, Any], folder: Path) -> None:
@@ -118,5 +136,9 @@ def show_summary(result: Mapping[str, Any], folder: Path) -> None:
         for name, seconds in result["seconds"].items()
         if seconds >= 0.5 or name in result["cached"]
     ]
-    lines += [scores_line(result["metrics"]), f"Status: {result['status']}. Time: {', '.join(times)}.", f"Saved in {folder}"]
+    lines += [
+        scores_line(result["metrics"]),
+        f"Status: {result['status']}. Time: {', '.join(times)}.",
+        f"Saved in {folder}",
+    ]
     console.print("\n" + "\n".join(map(plain, lines)))

@@ -34,7 +34,9 @@ class _WandbTracker(Tracker):
         import wandb
 
         media = {f"figures/{path.stem}": wandb.Image(str(path)) for path in pictures}
-        self.run.log({**summary, **media, **({} if table is None else {"table": wandb.Table(dataframe=table)})})
+        self.run.log(
+            {**summary, **media, **({} if table is None else {"table": wandb.Table(dataframe=table)})}
+        )
 
 
 class Wandb(Settings):
@@ -46,7 +48,9 @@ class Wandb(Settings):
 
 
 @contextmanager
-def tracking(logger: Wandb | None, folder: Path, config: dict[str, Any], group: str | None = None) -> Iterator[Tracker]:
+def tracking(
+    logger: Wandb | None, folder: Path, config: dict[str, Any], group: str | None = None
+) -> Iterator[Tracker]:
     """Open a run in `folder`, and close it however the block ends."""
     if logger is None or logger.check().mode == "disabled":
         yield Tracker()
@@ -59,8 +63,12 @@ def tracking(logger: Wandb | None, folder: Path, config: dict[str, Any], group: 
 
     # Left to itself, wandb would ask for a key and wait for ever.
     if online and not _has_key():
-        raise InputError("W&B is set to online, but has no API key. Run `wandb login`, or use logger.mode=offline.")
-    settings = wandb.Settings(console="off", disable_git=True, x_disable_stats=True, x_disable_meta=True, x_save_requirements=False)
+        raise InputError(
+            "W&B is set to online, but has no API key. Run `wandb login`, or use logger.mode=offline."
+        )
+    settings = wandb.Settings(
+        console="off", disable_git=True, x_disable_stats=True, x_disable_meta=True, x_save_requirements=False
+    )
     with wandb.init(
         dir=folder,
         mode="online" if online else "offline",

@@ -25,7 +25,10 @@ class SweepStart(Callback):
     sweep: tuple[Path, Any] | None = None
 
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
-        SweepStart.sweep = Path(config.hydra.sweep.dir).resolve(), OmegaConf.to_container(config.logger, resolve=True)
+        SweepStart.sweep = (
+            Path(config.hydra.sweep.dir).resolve(),
+            OmegaConf.to_container(config.logger, resolve=True),
+        )
         console.print(f"Sweep in {SweepStart.sweep[0]}")
 
 
@@ -52,7 +55,9 @@ def run_job(config: DictConfig) -> None:
         cache_dir=config.cache_dir,
         report=config.report,
         sweep=Path(hydra_config.sweep.dir).name if in_sweep else None,
-        workers=effective_n_jobs(OmegaConf.select(hydra_config, "launcher.n_jobs", default=1)) if in_sweep else 1,  # type: ignore[arg-type]
+        workers=effective_n_jobs(OmegaConf.select(hydra_config, "launcher.n_jobs", default=1))
+        if in_sweep
+        else 1,  # type: ignore[arg-type]
     )
     if not in_sweep:
         result = job.run()
@@ -64,7 +69,7 @@ def run_job(config: DictConfig) -> None:
 
     with FileLock(job.folder / ".lock"):  # Two spellings of one job share a folder.
         result = job.run()
-    name = f"#{hydra_config.job.num} {' '.join(each for each in overrides if not each.startswith('experiment='))}"
+    name = " ".join([f"#{hydra_config.job.num}", *(o for o in overrides if not o.startswith("experiment="))])
     if "error" in result:
         show_error(f"{name}: {result['error']}")
     else:

@@ -37,8 +37,13 @@ def _idx(root: Path, name: str, splits: tuple[str, ...]) -> Arrays:
 
     def read(stem: str, header: int) -> np.ndarray:
         files = [f"{split}-{stem}-ubyte.gz" for split in splits]
-        paths = [fetch(source.mirrors[0] + f, root / name / "raw" / f, f"md5:{dict(source.resources)[f]}") for f in files]
-        return np.concatenate([np.frombuffer(gzip.decompress(p.read_bytes()), np.uint8, offset=header) for p in paths])
+        paths = [
+            fetch(source.mirrors[0] + f, root / name / "raw" / f, f"md5:{dict(source.resources)[f]}")
+            for f in files
+        ]
+        return np.concatenate(
+            [np.frombuffer(gzip.decompress(p.read_bytes()), np.uint8, offset=header) for p in paths]
+        )
 
     return read("images-idx3", 16).reshape(-1, 1, 28, 28), read("labels-idx1", 8)
 
@@ -53,7 +58,9 @@ def _usps(root: Path) -> Arrays:
 
 
 def _pendigits(root: Path) -> Arrays:
-    paths = [fetch(PENDIGITS_URL + name, root / "pendigits" / name, sha) for name, sha in PENDIGITS_FILES.items()]
+    paths = [
+        fetch(PENDIGITS_URL + name, root / "pendigits" / name, sha) for name, sha in PENDIGITS_FILES.items()
+    ]
     table = np.concatenate([np.loadtxt(path, delimiter=",") for path in paths])
     return table[:, :-1], table[:, -1].astype(int)
 
@@ -89,5 +96,7 @@ def load_benchmark(name: str) -> Dataset:
     except InputError:
         raise
     except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile) as error:
-        raise InputError(f"A file of {name} in {data_folder()} is damaged ({error}). Delete it to fetch it again.") from error
+        raise InputError(
+            f"A file of {name} in {data_folder()} is damaged ({error}). Delete it to fetch it again."
+        ) from error
     return Dataset(name=name, rows=rows, labels=labels)

@@ -23,5 +23,7 @@ def fetch(url: str, path: Path, checksum: str | None = None) -> Path:
             pooch.retrieve(url, checksum, fname=path.name, path=path.parent, downloader=downloader)
         except (OSError, ValueError) as error:
             cause = "it did not match its checksum" if "hash" in str(error) else type(error).__name__
-            raise InputError(f"Could not download {url} ({cause}). Fetch it yourself and save it as {path}.") from error
+            raise InputError(
+                f"Could not download {url} ({cause}). Fetch it yourself and save it as {path}."
+            ) from error
     return path

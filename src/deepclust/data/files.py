@@ -49,7 +49,12 @@ def load_file(path: str, **layout: object) -> Dataset:
 
 
 def read(
-    path: Path, layout: Layout, *, image_shape: tuple[int, ...] | None = None, channels: Sequence[str] | None = None, new: bool = False
+    path: Path,
+    layout: Layout,
+    *,
+    image_shape: tuple[int, ...] | None = None,
+    channels: Sequence[str] | None = None,
+    new: bool = False,
 ) -> Dataset:
     """Read a file or an image folder.
 
@@ -59,7 +64,9 @@ def read(
     layout.check()
     if not path.exists():
         beside = [each.name for each in path.parent.glob("*")]
-        raise InputError(f"There is no file or folder {str(path)!r}. {suggest(path.name, beside) if beside else ''}")
+        raise InputError(
+            f"There is no file or folder {str(path)!r}. {suggest(path.name, beside) if beside else ''}"
+        )
     try:
         found = _read(path, layout, image_shape)
     except InputError:
@@ -68,12 +75,16 @@ def read(
         raise InputError(f"{path.name} could not be read: {error}") from error
     if isinstance(found, Dataset):
         if not new and (layout.id or layout.time or layout.labels or layout.ignore):
-            raise InputError(f"{path.name} has no columns to name. Its labels, if any, are read by themselves.")
+            raise InputError(
+                f"{path.name} has no columns to name. Its labels, if any, are read by themselves."
+            )
         return found
     return _from_table(*found, path.name, layout, channels, new=new)
 
 
-def _read(path: Path, layout: Layout, image_shape: tuple[int, ...] | None) -> Dataset | tuple[pd.DataFrame, list[str]]:
+def _read(
+    path: Path, layout: Layout, image_shape: tuple[int, ...] | None
+) -> Dataset | tuple[pd.DataFrame, list[str]]:
     suffix = path.suffix.lower()
     if path.is_dir():
         return read_images(path, image_shape)
@@ -88,12 +99,20 @@ def _read(path: Path, layout: Layout, image_shape: tuple[int, ...] | None) -> Da
             return Dataset(name=path.name, rows=np.array(array))
         return pd.DataFrame(np.array(array), copy=False).rename(columns=str), []
     if suffix in (".xls", ".ods", ".json", ".jsonl", ".npz", ".zip", ".gz", ".png", ".jpg", ".jpeg"):
-        raise InputError(f"{path.name}: deepclust reads CSV, TSV, xlsx, Parquet, npy, ts, or a folder of images.")
+        raise InputError(
+            f"{path.name}: deepclust reads CSV, TSV, xlsx, Parquet, npy, ts, or a folder of images."
+        )
     return read_table(path, decimal=layout.decimal, dayfirst=layout.dayfirst)
 
 
 def _from_table(
-    table: pd.DataFrame, notes: list[str], name: str, layout: Layout, channels: Sequence[str] | None, *, new: bool
+    table: pd.DataFrame,
+    notes: list[str],
+    name: str,
+    layout: Layout,
+    channels: Sequence[str] | None,
+    *,
+    new: bool,
 ) -> Dataset:
     def take(column: ColumnName | None, *, optional: bool) -> pd.Series | None:
         try:
@@ -120,7 +139,10 @@ def _from_table(
 
     first = None
     if time is None:
-        rows, channels = list(np.stack([readings(features[step]) for step in features], axis=1)[:, None]), None
+        rows, channels = (
+            list(np.stack([readings(features[step]) for step in features], axis=1)[:, None]),
+            None,
+        )
     else:
         assert ids is not None and names is not None
         features = features[[cells.find_column(c, features.columns) for c in channels or features.columns]]
@@ -129,7 +151,15 @@ def _from_table(
             labels = pd.Series(labels).groupby(names).first().loc[names[first]].to_numpy(object)
         names, channels = names[first], [str(column) for column in features.columns]
     check_series(rows, len(rows[0]), range(len(rows)) if names is None else [repr(each) for each in names])
-    return Dataset(name=name, rows=rows, labels=labels, ids=names, channels=list(channels or []), places=first, notes=notes)
+    return Dataset(
+        name=name,
+        rows=rows,
+        labels=labels,
+        ids=names,
+        channels=list(channels or []),
+        places=first,
+        notes=notes,
+    )
 
 
 def _labels(classes: pd.Series) -> np.ndarray:

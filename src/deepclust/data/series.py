@@ -28,7 +28,9 @@ def _checked(series: np.ndarray, earlier: list[np.ndarray], where: str) -> np.nd
     if np.isnan(series).all() or np.isinf(series).any():
         raise InputError(f"{where}: the series is all NaN, or holds infinity.")
     if earlier and len(series) != len(earlier[0]):
-        raise InputError(f"{where}: {len(series)} channel(s), where the series before have {len(earlier[0])}.")
+        raise InputError(
+            f"{where}: {len(series)} channel(s), where the series before have {len(earlier[0])}."
+        )
     return series
 
 
@@ -47,7 +49,7 @@ def parse_tsv(text: str, name: str) -> Labelled:
 
 
 def parse_ts(text: str, name: str) -> Labelled:
-    """Parse the `.ts` format: @ headers, then a series a line, with channels and the label split by colons."""
+    """Parse the `.ts` format: @ headers, then a series a line, its channels and label split by colons."""
     header: dict[str, list[str]] = {}
     rows: list[np.ndarray] = []
     labels = []
@@ -86,7 +88,9 @@ def readings(column: pd.Series) -> np.ndarray:
     return numbers
 
 
-def from_long_table(table: pd.DataFrame, ids: pd.Series, time: pd.Series) -> tuple[list[np.ndarray], np.ndarray]:
+def from_long_table(
+    table: pd.DataFrame, ids: pd.Series, time: pd.Series
+) -> tuple[list[np.ndarray], np.ndarray]:
     """Return each ID's series, and the position of each ID's first row. A step with no row is a gap.
 
     Series are sorted by ID, so that the order of the table's rows cannot change the clusters.
@@ -100,7 +104,9 @@ def from_long_table(table: pd.DataFrame, ids: pd.Series, time: pd.Series) -> tup
     groups = np.split(order, np.flatnonzero(np.diff(series_of[order])) + 1)
     for name, group in zip(names, groups, strict=True):
         if (twice := np.diff(times[group]) == 0).any():
-            raise InputError(f"Series {name!r} has two rows for {time.name} {time.iloc[group[twice.argmax()]]}.")
+            raise InputError(
+                f"Series {name!r} has two rows for {time.name} {time.iloc[group[twice.argmax()]]}."
+            )
     return [_on_grid(values[:, group], times[group]) for group in groups], np.array([g.min() for g in groups])
 
 

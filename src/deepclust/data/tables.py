@@ -22,8 +22,10 @@ LOOK_AHEAD = 200
 _TOTAL = r"(?i)(grand )?(totals?|sum|summe|gesamt):?"
 
 
-def read_table(path: Path, *, decimal: str | None = None, dayfirst: bool | None = None) -> tuple[pd.DataFrame, list[str]]:
-    """Return the table in a CSV, TSV, Excel or Parquet file, and notes on any lines that are not part of it."""
+def read_table(
+    path: Path, *, decimal: str | None = None, dayfirst: bool | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """Return the table in a CSV, TSV, Excel or Parquet file, and notes on any lines left out."""
     suffix, notes = path.suffix.lower(), list[str]()
     usual: str | None = "."
     if suffix in (".parquet", ".pq"):
@@ -65,7 +67,9 @@ def _largest_sheet(path: Path, notes: list[str]) -> pd.DataFrame:
 def _delimited(text: str, name: str) -> tuple[pd.DataFrame, str]:
     """Return every cell of a delimited file, and its separator."""
     if "\0" in text or not text.strip():
-        raise InputError(f"{name} is empty, or not a table. deepclust reads CSV, TSV, xlsx, Parquet, npy and ts.")
+        raise InputError(
+            f"{name} is empty, or not a table. deepclust reads CSV, TSV, xlsx, Parquet, npy and ts."
+        )
     if stated := re.match(r"(?i)sep=(.)\r?\n", text):
         separator, text = stated[1], text[stated.end() :]
     else:
@@ -115,7 +119,11 @@ def _under_header(grid: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFra
     # A header may lack a name for its index column; a title fills far less of the width than that.
     wide = (counts[:LOOK_AHEAD] > 0.6 * usual) & ~comment
     top = int(wide.argmax())
-    while top + 2 < len(wide) and counts[top] < counts[top + 1] and _is_header(grid.iloc[top + 1], grid.iloc[top + 2 :]):
+    while (
+        top + 2 < len(wide)
+        and counts[top] < counts[top + 1]
+        and _is_header(grid.iloc[top + 1], grid.iloc[top + 2 :])
+    ):
         top += 1
     if top:
         notes.append(f"Skipped {top} line(s) above the header.")
@@ -137,7 +145,9 @@ def _numeric(row: pd.Series) -> np.ndarray:
 
 def _is_header(row: pd.Series, below: pd.DataFrame) -> bool:
     """Say whether a row has no numbers while the next one has."""
-    return bool(not _numeric(row).any() and cells.to_text(row).notna().all() and _numeric(below.iloc[0]).any())
+    return bool(
+        not _numeric(row).any() and cells.to_text(row).notna().all() and _numeric(below.iloc[0]).any()
+    )
 
 
 def _is_data(row: pd.Series) -> bool:
@@ -159,7 +169,11 @@ def _without_footer(body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     while len(body) > 2 and body.shape[1] > 1:
         first, *rest = (cell.strip() for cell in body.iloc[-1])
         usual = body.iloc[:LOOK_AHEAD, 0].iloc[:-1]
-        remark = not any(rest) and first.count(" ") >= 1 and (":" in first or first.count(" ") > usual.str.count(" ").max() + 1)
+        remark = (
+            not any(rest)
+            and first.count(" ") >= 1
+            and (":" in first or first.count(" ") > usual.str.count(" ").max() + 1)
+        )
         total = re.fullmatch(_TOTAL, first) and not usual.str.fullmatch(_TOTAL).any()
         if not (total or (remark and not cells.looks_like_dates(pd.Series([first])))):
             break

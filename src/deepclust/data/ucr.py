@@ -34,7 +34,9 @@ def load_ucr(name: str) -> Dataset:
             # The archives grow, so a name that we do not know is tried before it is doubted.
             if name not in NAMES and get_close_matches(name.casefold(), known):
                 raise InputError(f"There is no UCR set {name!r}. {suggest(name, known.values())}") from error
-            raise InputError(f"{error} Or put {name}_TRAIN and {name}_TEST (.ts or .tsv) in {root / name}.") from error
+            raise InputError(
+                f"{error} Or put {name}_TRAIN and {name}_TEST (.ts or .tsv) in {root / name}."
+            ) from error
     parts = [(parse_ts if p.suffix == ".ts" else parse_tsv)(read_text(p), p.name) for p in _pair(root / name)]
     labels = np.array([label for _, each in parts for label in each or []], dtype=object)
     rows = [series for each, _ in parts for series in each]
@@ -56,4 +58,6 @@ def _download(folder: Path) -> None:
                 with replacing(folder / file) as temporary:
                     temporary.write_bytes(archive.read(members[file]))
     except (zipfile.BadZipFile, KeyError) as error:
-        raise InputError(f"{path} is not an archive of that set's .ts files. Delete it to try again.") from error
+        raise InputError(
+            f"{path} is not an archive of that set's .ts files. Delete it to try again."
+        ) from error

@@ -24,8 +24,10 @@ def two_class_auc(truth: np.ndarray, scores: np.ndarray) -> float:
     return max(auc, 1 - auc)
 
 
-def against_truth(truth: np.ndarray | None, labels: np.ndarray, probabilities: np.ndarray | None = None) -> dict[str, float]:
-    """Return ACC, NMI and ARI over the rows whose class is known, and AUC for two classes and two clusters."""
+def against_truth(
+    truth: np.ndarray | None, labels: np.ndarray, probabilities: np.ndarray | None = None
+) -> dict[str, float]:
+    """Return ACC, NMI and ARI over the rows whose class is known, and AUC for two of each."""
     if truth is None or not (known := pd.notna(truth)).any():
         return {}
     classes, labels = pd.factorize(truth[known])[0], labels[known]

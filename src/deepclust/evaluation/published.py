@@ -13,8 +13,14 @@ import pandas as pd
 _ABLATION = {
     ("none", "none"): "GMM",
     ("mlp", "none"): "AE+GMM",
-    **{("none", key): f"{name}+GMM" for key, name in (("isomap", "Isomap"), ("tsne", "t-SNE"), ("umap", "UMAP"))},
-    **{("mlp", key): f"N2D ({name})" for key, name in (("isomap", "Isomap"), ("tsne", "t-SNE"), ("umap", "UMAP"))},
+    **{
+        ("none", key): f"{name}+GMM"
+        for key, name in (("isomap", "Isomap"), ("tsne", "t-SNE"), ("umap", "UMAP"))
+    },
+    **{
+        ("mlp", key): f"N2D ({name})"
+        for key, name in (("isomap", "Isomap"), ("tsne", "t-SNE"), ("umap", "UMAP"))
+    },
 }
 _COMPARISON = {  # By encoder, fine-tuning and clusterer, with no manifold.
     ("none", "none", "kmeans"): "k-means",

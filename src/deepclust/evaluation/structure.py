@@ -54,7 +54,9 @@ def find_structure(points: np.ndarray, n_clusters: int, seed: int) -> Structure:
     ours = _looseness(points, counts, seed)
     gaps, bars = [], []
     for shape in ("gaussian", "uniform"):
-        theirs = np.array([_looseness(_stand_in(points, n_stepped, shape, rng), counts, seed) for _ in range(DRAWS)])
+        theirs = np.array(
+            [_looseness(_stand_in(points, n_stepped, shape, rng), counts, seed) for _ in range(DRAWS)]
+        )
         gaps.append(theirs.mean(axis=0) - ours)
         # Few draws can understate the spread, so it has a floor that falls with the number of rows.
         error = np.maximum(theirs.std(axis=0, ddof=1), 0.5 / np.sqrt(len(points) * points.shape[1]))
@@ -68,7 +70,10 @@ def find_structure(points: np.ndarray, n_clusters: int, seed: int) -> Structure:
 def _looseness(points: np.ndarray, counts: list[int], seed: int) -> np.ndarray:
     """Return the logarithm of the share of variance that k-means leaves, for each count."""
     total = np.square(points - points.mean(axis=0)).sum() + 1e-300
-    left = [KMeans(min(k, len(distinct(points))), n_init=3, tol=1e-3, random_state=seed).fit(points).inertia_ for k in counts]
+    left = [
+        KMeans(min(k, len(distinct(points))), n_init=3, tol=1e-3, random_state=seed).fit(points).inertia_
+        for k in counts
+    ]
     return np.log(np.array(left) / total + 1e-6)
 
 

@@ -9,14 +9,18 @@ from deepclust.evaluation.structure import find_structure
 from deepclust.pipeline import DeepClustering
 
 
-def summarise(model: DeepClustering, values: np.ndarray, truth: np.ndarray | None, seed: int) -> dict[str, Any]:
+def summarise(
+    model: DeepClustering, values: np.ndarray, truth: np.ndarray | None, seed: int
+) -> dict[str, Any]:
     """Return the status, scores and verdicts for a model that was just fitted on the prepared `values`."""
     labels, inliers, stages = model.labels_, ~model.outliers_, model.stages_
     sizes = np.bincount(labels[labels >= 0], minlength=model.n_clusters_)
     spaces = {"input": values, "codes": model.codes_, "manifold": model.embedding_}
     present = {"input": True, "codes": stages.encoder is not None, "manifold": stages.manifold is not None}
     evidence = stages.evidence(values, model.codes_)
-    structure = find_structure(evidence if inliers.all() or inliers.sum() < 4 else evidence[inliers], model.n_clusters_, seed)
+    structure = find_structure(
+        evidence if inliers.all() or inliers.sum() < 4 else evidence[inliers], model.n_clusters_, seed
+    )
     empty = int((sizes == 0).sum())
     summary = {
         "status": f"{empty} of {len(sizes)} clusters ended empty" if empty else "ok",
@@ -49,4 +53,8 @@ def summarise(model: DeepClustering, values: np.ndarray, truth: np.ndarray | Non
 def _snapshot(assignments: np.ndarray, values: np.ndarray, truth: np.ndarray | None) -> dict[str, Any]:
     labels = assignments.argmax(axis=1)
     sizes = np.bincount(labels, minlength=assignments.shape[1]).tolist()
-    return against_truth(truth, labels, assignments) | label_free({"input": values}, labels) | {"cluster_sizes": sizes}
+    return (
+        against_truth(truth, labels, assignments)
+        | label_free({"input": values}, labels)
+        | {"cluster_sizes": sizes}
+    )

@@ -19,7 +19,9 @@ SAMPLE_SIZES = {"kmeans": 20_000, "linkage": 2_000}  # Linkage needs memory in t
 class ClusteringLayer(nn.Module):
     """Trainable centres that turn codes into soft assignments."""
 
-    def __init__(self, centres: Tensor, *, distance: Distance, squared: bool, alpha: float, scale: float = 1.0) -> None:
+    def __init__(
+        self, centres: Tensor, *, distance: Distance, squared: bool, alpha: float, scale: float = 1.0
+    ) -> None:
         super().__init__()
         self.centres = nn.Parameter(centres.clone())
         self.distance, self.squared, self.alpha, self.scale = DISTANCES[distance], squared, alpha, scale
@@ -56,7 +58,9 @@ def initial_centres(
     codes = codes[sample(len(codes), SAMPLE_SIZES[init], seed)]
     if init == "linkage":
         pairs = torch.cat([DISTANCES[distance](part, codes) for part in codes.split(64)])
-        labels = cut_tree(linkage(squareform(pairs.numpy(), checks=False), method="complete"), n_clusters)[:, 0]
+        labels = cut_tree(linkage(squareform(pairs.numpy(), checks=False), method="complete"), n_clusters)[
+            :, 0
+        ]
     else:
         labels = KMeans(n_clusters, n_init=20, random_state=seed).fit_predict(codes.flatten(1).numpy())
     # A cluster that is empty here starts at the origin, and is revived at the first refresh.

@@ -26,12 +26,16 @@ def stack(sizes: Sequence[int], init: WeightInit) -> list[nn.Module]:
     return layers[:-1]
 
 
-def mlp_encoder(shape: Sequence[int], hidden: Sequence[int], code_size: int, init: WeightInit) -> nn.Sequential:
+def mlp_encoder(
+    shape: Sequence[int], hidden: Sequence[int], code_size: int, init: WeightInit
+) -> nn.Sequential:
     """Return a network from rows of any `shape` to flat codes."""
     return nn.Sequential(nn.Flatten(), *stack([math.prod(shape), *hidden, code_size], init))
 
 
-def mlp_decoder(shape: Sequence[int], hidden: Sequence[int], code_size: int, init: WeightInit) -> nn.Sequential:
+def mlp_decoder(
+    shape: Sequence[int], hidden: Sequence[int], code_size: int, init: WeightInit
+) -> nn.Sequential:
     """Return the mirror of `mlp_encoder`."""
     return nn.Sequential(
         *stack([code_size, *reversed(hidden), math.prod(shape)], init), nn.Unflatten(1, tuple(shape))

@@ -19,7 +19,9 @@ class SummedBiLSTM(nn.Module):
 class TemporalEncoder(nn.Module):
     """Convolution, leaky ReLU and max-pooling, then two BiLSTMs."""
 
-    def __init__(self, channels: int, *, filters: int, kernel: int, pool: int, units: int, width: int) -> None:
+    def __init__(
+        self, channels: int, *, filters: int, kernel: int, pool: int, units: int, width: int
+    ) -> None:
         super().__init__()
         self.local = nn.Sequential(
             nn.ZeroPad1d(((kernel - 1) // 2, kernel // 2)),

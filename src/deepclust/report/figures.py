@@ -22,11 +22,19 @@ def spaces(findings: Findings) -> Figure | None:
     figure, axes = grid(1, 2, 10, 4.6)
     for axis, (title, points) in zip(axes[0], panels.items(), strict=True):
         view = findings.view(points)
-        axis.scatter(*view.T, c=[colour(label) for label in labels], s=np.clip(6_000 / len(view), 5, 25), linewidths=0)
+        axis.scatter(
+            *view.T, c=[colour(label) for label in labels], s=np.clip(6_000 / len(view), 5, 25), linewidths=0
+        )
         for cluster in findings.members:
             if (labels == cluster).any():
                 box = {"boxstyle": "round", "facecolor": "white", "alpha": 0.8, "edgecolor": colour(cluster)}
-                axis.annotate(str(cluster), np.median(view[labels == cluster], axis=0), xytext=(6, 6), textcoords="offset points", bbox=box)
+                axis.annotate(
+                    str(cluster),
+                    np.median(view[labels == cluster], axis=0),
+                    xytext=(6, 6),
+                    textcoords="offset points",
+                    bbox=box,
+                )
         axis.set(title=title, xticks=[], yticks=[])
     return figure
 
@@ -69,7 +77,7 @@ def losses(findings: Findings) -> Figure | None:
 
 
 def cluster_counts(findings: Findings) -> Figure | None:
-    """What each criterion says of each number of clusters. The solid line is the choice, the dotted the runner-up."""
+    """Each criterion by number of clusters. The solid line is the choice, the dotted one the runner-up."""
     choice: dict[str, Any] | None = findings.model.choice_
     if choice is None:
         return None

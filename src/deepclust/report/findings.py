@@ -45,7 +45,7 @@ class Findings:
 
     @cached_property
     def members(self) -> dict[int, np.ndarray]:
-        """The rows of each cluster but its outliers, for as many of the largest clusters as a page can show."""
+        """The rows of each cluster but its outliers, for as many of the largest as a page can show."""
         labels = self.model.labels_
         sizes = np.bincount(labels[labels >= 0])
         members = {}
@@ -72,15 +72,22 @@ class Findings:
 
     def view(self, points: np.ndarray) -> np.ndarray:
         """Return the shown rows of `points` in two dimensions."""
-        return flat_view(points[self.shown], self.model.labels_[self.shown], ~self.model.outliers_[self.shown])
+        return flat_view(
+            points[self.shown], self.model.labels_[self.shown], ~self.model.outliers_[self.shown]
+        )
 
     @cached_property
     def baseline(self) -> dict[str, Any]:
-        """Plain k-means on the prepared input: its labels for the shown rows, its scores, and its agreement."""
+        """Plain k-means on the prepared input: its labels for the shown rows, scores and agreement."""
         size = min(BASELINE_ROWS, max(10_000_000 // self.values[0].size, 2 * self.model.n_clusters_))
         rows = sample(len(self.values), size, seed=0)
         kmeans = KMeans(self.model.n_clusters_, n_init=5, random_state=0).fit(flat(self.values[rows]))
-        labels = np.concatenate([kmeans.predict(flat(part)) for part in np.array_split(self.values, 1 + self.values.size // 10**7)])
+        labels = np.concatenate(
+            [
+                kmeans.predict(flat(part))
+                for part in np.array_split(self.values, 1 + self.values.size // 10**7)
+            ]
+        )
         scores, ours = (against_truth(self.dataset.labels, each) for each in (labels, self.model.labels_))
         agreement = float(adjusted_rand_score(labels, self.model.labels_))
         as_good = scores["ari"] >= ours["ari"] - 0.01 if scores else agreement >= 0.9

@@ -38,9 +38,17 @@ def write_report(findings: Findings, result: dict[str, Any], folder: Path) -> No
             if (figure := draw(findings)) is not None:
                 path = folder / "figures" / f"{draw.__name__}.png"
                 figure.savefig(path)
-                pictures[draw.__name__] = {"data": base64.b64encode(path.read_bytes()).decode(), "caption": inspect.getdoc(draw)}
+                pictures[draw.__name__] = {
+                    "data": base64.b64encode(path.read_bytes()).decode(),
+                    "caption": inspect.getdoc(draw),
+                }
     model = findings.model
-    templates = Environment(loader=PackageLoader("deepclust.report", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    templates = Environment(
+        loader=PackageLoader("deepclust.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
     page = templates.get_template("report.html.jinja").render(
         result=result,
         kind=model.kind_,
@@ -62,10 +70,14 @@ def _rows(findings: Findings, positions: np.ndarray) -> list[dict[str, str]]:
     rows = [{"id": str(each)} for each in findings.dataset.row_ids[positions]]
     if model.kind_ != "table":
         return rows
-    part = (table.iloc[positions] if isinstance(table, pd.DataFrame) else pd.DataFrame(table[positions])).rename(columns=str)
+    part = (
+        table.iloc[positions] if isinstance(table, pd.DataFrame) else pd.DataFrame(table[positions])
+    ).rename(columns=str)
     for name in [name for name, role, _ in model.preparer_.describe() if role != "ignore"][:MOST_COLUMNS]:
         for row, value in zip(rows, part[name], strict=True):
-            row[f"{name} " if name == "id" else name] = "" if pd.isna(value) else short(f"{value:.6g}" if isinstance(value, float) else value, 40)
+            row[f"{name} " if name == "id" else name] = (
+                "" if pd.isna(value) else short(f"{value:.6g}" if isinstance(value, float) else value, 40)
+            )
     return rows
 
 
@@ -89,11 +101,24 @@ def _points(findings: Findings) -> list[dict[str, Any]]:
     model, shown = findings.model, findings.shown
     view = findings.view(model.embedding_)
     usual = view[~model.outliers_[shown]] if not model.outliers_[shown].all() else view
-    view = (50 + 88 * (view - (usual.min(axis=0) + usual.max(axis=0)) / 2) / (np.ptp(usual, axis=0) + 1e-12)).clip(2, 98)
+    view = (
+        50 + 88 * (view - (usual.min(axis=0) + usual.max(axis=0)) / 2) / (np.ptp(usual, axis=0) + 1e-12)
+    ).clip(2, 98)
     points = []
-    for (x, y), position, row, plain in zip(view, shown, _rows(findings, shown), findings.baseline["labels"], strict=True):
+    for (x, y), position, row, plain in zip(
+        view, shown, _rows(findings, shown), findings.baseline["labels"], strict=True
+    ):
         label, outlier = int(model.labels_[position]), bool(model.outliers_[position])
         head = f"cluster {label}, confidence {model.confidence_[position]:.2f}" + ", outlier" * outlier
         details = "\n".join([head, *(f"{name}: {value}" for name, value in row.items())])
-        points.append({"x": round(x, 1), "y": round(100 - y, 1), "cluster": label, "plain": int(plain), "outlier": outlier, "details": details})
+        points.append(
+            {
+                "x": round(x, 1),
+                "y": round(100 - y, 1),
+                "cluster": label,
+                "plain": int(plain),
+                "outlier": outlier,
+                "details": details,
+            }
+        )
     return points

@@ -15,7 +15,7 @@ MOST_TRAITS, SAMPLE_SIZE, NOTABLE = 5, 20_000, 0.3
 
 @dataclass(frozen=True)
 class Trait:
-    """One way in which a cluster stands out. `strength` runs from 0, like the other rows, to 1, no overlap."""
+    """One way in which a cluster stands out. `strength` is 0 if like the other rows, 1 if apart."""
 
     column: str
     here: str
@@ -43,7 +43,9 @@ def traits(findings: Findings) -> dict[int, list[Trait]]:
             if (inside := labels[known] == cluster).any() and not inside.all():
                 own.append(compare(column, values[known], inside))  # type: ignore[arg-type]
     ranked = {cluster: sorted(own, key=lambda trait: -trait.strength) for cluster, own in found.items()}
-    return {c: own[:1] + [t for t in own[1:MOST_TRAITS] if t.strength >= NOTABLE] for c, own in ranked.items()}
+    return {
+        c: own[:1] + [t for t in own[1:MOST_TRAITS] if t.strength >= NOTABLE] for c, own in ranked.items()
+    }
 
 
 def _compare_numbers(column: NumberColumn, values: np.ndarray, inside: np.ndarray) -> Trait:
@@ -59,4 +61,6 @@ def _compare_categories(column: CategoryColumn, values: np.ndarray, inside: np.n
     here, elsewhere = (pd.Series(values[rows]).value_counts(normalize=True) for rows in (inside, ~inside))
     lead = here - elsewhere.reindex(here.index, fill_value=0)
     value = lead.idxmax()
-    return Trait(column.name, f"{value or '(blank)'}: {here[value]:.0%}", f"{elsewhere.get(value, 0):.0%}", lead[value])
+    return Trait(
+        column.name, f"{value or '(blank)'}: {here[value]:.0%}", f"{elsewhere.get(value, 0):.0%}", lead[value]
+    )

@@ -35,22 +35,33 @@ def _strips(strips: dict[str, np.ndarray], kind: str) -> Figure:
 
 
 def typical(findings: Findings) -> Figure:
-    """Each cluster's most typical members. For series and tables, the band holds the middle 80% of the cluster."""
+    """Each cluster's most typical members. A band around curves holds the middle 80% of the cluster."""
     if findings.model.kind_ == "images":
-        return _strips({f"cluster {c}": findings.values[rows] for c, rows in findings.typical.items()}, "images")
+        return _strips(
+            {f"cluster {c}": findings.values[rows] for c, rows in findings.typical.items()}, "images"
+        )
     values = np.asarray(findings.values)
     values = values if values.ndim == 3 else values[:, None]
     channels, clusters = min(values.shape[1], MOST_CHANNELS), len(findings.typical)
     columns = channels if channels > 1 else min(clusters, 4)
     lines = -(-clusters * channels // columns)
-    figure, axes = grid(lines, columns, min(1 + 3 * columns, 16), 0.4 + 1.6 * lines, sharex=True, sharey=channels == 1 or "col")
+    figure, axes = grid(
+        lines,
+        columns,
+        min(1 + 3 * columns, 16),
+        0.4 + 1.6 * lines,
+        sharex=True,
+        sharey=channels == 1 or "col",
+    )
     panels = iter(axes.flat)
     for cluster, rows in findings.typical.items():
         members = findings.members[cluster]
         band = np.quantile(values[members[sample(len(members), 2_000, seed=0)]], [0.1, 0.9], axis=0)
         for channel in range(channels):
             axis = next(panels)
-            axis.fill_between(range(values.shape[2]), *band[:, channel], color=colour(cluster), alpha=0.2, linewidth=0)
+            axis.fill_between(
+                range(values.shape[2]), *band[:, channel], color=colour(cluster), alpha=0.2, linewidth=0
+            )
             axis.plot(values[rows[:3], channel].T, color=colour(cluster), linewidth=0.9)
             name = findings.dataset.channels[channel] if findings.dataset.channels else f"channel {channel}"
             axis.set_title(f"cluster {cluster}" + f", {short(name, 14)}" * (channels > 1), fontsize=8)
@@ -74,7 +85,9 @@ def walk(findings: Findings) -> Figure | None:
     """A straight walk between two clusters' centres: decoded from the codes, and in the input itself."""
     if (encoder := _autoencoder(findings)) is None or len(findings.members) < 2:
         return None
-    ends = [findings.values[rows[sample(len(rows), 500, seed=0)]] for rows in list(findings.members.values())[:2]]
+    ends = [
+        findings.values[rows[sample(len(rows), 500, seed=0)]] for rows in list(findings.members.values())[:2]
+    ]
 
     def between(start: np.ndarray, end: np.ndarray) -> np.ndarray:
         return np.linspace(np.asarray(start).mean(axis=0), np.asarray(end).mean(axis=0), 9, dtype=np.float32)
@@ -86,7 +99,11 @@ def walk(findings: Findings) -> Figure | None:
 def _autoencoder(findings: Findings) -> Autoencoder | None:
     """Return the encoder and a decoder that matches it, if there are such."""
     stages = findings.model.stages_
-    encoder = findings.model.pretrained_ if stages.finetune and not stages.finetune.reconstruction_weight else stages.encoder
+    encoder = (
+        findings.model.pretrained_
+        if stages.finetune and not stages.finetune.reconstruction_weight
+        else stages.encoder
+    )
     return encoder if isinstance(encoder, Autoencoder) else None
 
 

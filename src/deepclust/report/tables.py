@@ -18,7 +18,11 @@ MOST_COLUMNS = 6
 
 def cell_text(cell: Any) -> str:
     """Return one cell, such as "0.957 ± 0.002 (3) [0.958]"."""
-    parts = [f"{cell.mean:.3f}" + f" ± {cell.std:.3f}" * (cell.seeds > 1) + f" ({cell.seeds})"] if cell.seeds else []
+    parts = (
+        [f"{cell.mean:.3f}" + f" ± {cell.std:.3f}" * (cell.seeds > 1) + f" ({cell.seeds})"]
+        if cell.seeds
+        else []
+    )
     if cell.failed:
         parts.append(f"{cell.failed} failed")
     if cell.with_empty_cluster:
@@ -27,12 +31,15 @@ def cell_text(cell: Any) -> str:
 
 
 def grids(cells: pd.DataFrame) -> dict[str, Grid]:
-    """Return a grid of text for each metric, its header first. Many data sets go down the side, with a mean."""
+    """Return a grid of text for each metric, its header first. Many data sets go down the side."""
     result = {}
     for metric, part in cells.groupby("metric", sort=False):
         texts = {(cell.setting, cell.data): cell_text(cell) for cell in part.itertuples()}
         settings, sets = list(part["setting"].unique()), list(part["data"].unique())
-        lines = [["", *sets], *([name, *(texts.get((name, data), "not run") for data in sets)] for name in settings)]
+        lines = [
+            ["", *sets],
+            *([name, *(texts.get((name, data), "not run") for data in sets)] for name in settings),
+        ]
         if len(sets) > MOST_COLUMNS:
             means = [_mean_text(part[part["setting"] == name], len(sets)) for name in settings]
             lines = [*map(list, zip(*lines, strict=True)), ["mean", *means]]
@@ -62,7 +69,14 @@ def latex(lines: Grid, caption: str) -> str:
     """Return a grid as a LaTeX table that needs no package."""
     header, *body = (" & ".join(map(for_latex, line)) + r" \\" for line in lines)
     opening = [r"\begin{table}", r"\centering\scriptsize", rf"\caption{{{for_latex(caption)}}}"]
-    tabular = [rf"\begin{{tabular}}{{l{'c' * (len(lines[0]) - 1)}}}", r"\hline", header, r"\hline", *body, r"\hline"]
+    tabular = [
+        rf"\begin{{tabular}}{{l{'c' * (len(lines[0]) - 1)}}}",
+        r"\hline",
+        header,
+        r"\hline",
+        *body,
+        r"\hline",
+    ]
     return "\n".join([*opening, *tabular, r"\end{tabular}", r"\end{table}"]) + "\n"
 
 
@@ -73,11 +87,20 @@ def chart(cells: pd.DataFrame) -> Figure:
     settings, sets = list(cells["setting"].unique()), list(cells["data"].unique())
     columns = min(len(sets), 4)
     rows = -(-len(sets) // columns)
-    figure, axes = grid(rows, columns, 3 + 2.2 * columns, 0.5 + rows * (0.7 + 0.24 * len(settings)), sharex=True, sharey=True)
+    figure, axes = grid(
+        rows, columns, 3 + 2.2 * columns, 0.5 + rows * (0.7 + 0.24 * len(settings)), sharex=True, sharey=True
+    )
     for axis, data in zip(axes.flat, sets, strict=False):
         part = cells[cells["data"] == data].set_index("setting").reindex(settings)
         places = np.arange(len(settings))
-        axis.errorbar(part["mean"], places, xerr=part["std"].fillna(0), fmt="o", color=colour(0), label="ours ± standard deviation")
+        axis.errorbar(
+            part["mean"],
+            places,
+            xerr=part["std"].fillna(0),
+            fmt="o",
+            color=colour(0),
+            label="ours ± standard deviation",
+        )
         if cells["published"].notna().any():
             axis.plot(part["published"], places, "x", color=colour(1), label="published")
         axis.set_yticks(places, [short(setting, 50) for setting in settings])
@@ -95,7 +118,9 @@ def write_tables(cells: pd.DataFrame, folder: Path) -> None:
     """Write table.md, table.tex, table.csv and table.png."""
     tables, note = grids(cells), legend(cells)
     texts = {
-        "table.md": "".join(f"## {name}\n\n{markdown(lines)}\n" for name, lines in tables.items()) + note + "\n",
+        "table.md": "".join(f"## {name}\n\n{markdown(lines)}\n" for name, lines in tables.items())
+        + note
+        + "\n",
         "table.tex": "\n".join(latex(lines, f"{name}. {note}") for name, lines in tables.items()),
         "table.csv": cells.map(for_spreadsheet).to_csv(index=False, float_format="%.6g", lineterminator="\n"),
     }

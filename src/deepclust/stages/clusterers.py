@@ -65,7 +65,7 @@ class GMM(Clusterer):
 
 
 class KMeans(Clusterer):
-    """k-means from k-means++ starts. "cosine" clusters directions, by scaling rows and centres to length 1."""
+    """k-means from k-means++ starts. "cosine" clusters directions: rows and centres get length 1."""
 
     n_init: Count = 10
     metric: Literal["euclidean", "cosine"] = "euclidean"

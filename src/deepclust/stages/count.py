@@ -42,7 +42,8 @@ def choose_n_clusters(codes: np.ndarray, max_clusters: int, seed: int) -> dict[s
     n_distinct = len(distinct(points))
     counts = list(range(2, max(min(max_clusters, n_distinct, len(points) // 3), 2) + 1))
     fits = {
-        k: KMeans(min(k, n_distinct), n_init=5, random_state=seed).fit(points) for k in range(1, counts[-1] + 2)
+        k: KMeans(min(k, n_distinct), n_init=5, random_state=seed).fit(points)
+        for k in range(1, counts[-1] + 2)
     }
     distances = pairwise_distances(points)
     curves = {"elbow": elbow_sharpness(np.array([fit.inertia_ for fit in fits.values()]))}
@@ -66,7 +67,12 @@ def _judge(points: np.ndarray, distances: np.ndarray, fit: KMeans, seed: int) ->
     silhouette = silhouette_score(distances, labels, metric="precomputed") if 1 < k < len(points) else 0.0
     # The floor on variances stops a component from winning by collapsing onto one category.
     mixture = GaussianMixture(
-        k, means_init=fit.cluster_centers_, reg_covar=0.02 * points.var(axis=0).mean(), max_iter=20, tol=1e-2, random_state=seed
+        k,
+        means_init=fit.cluster_centers_,
+        reg_covar=0.02 * points.var(axis=0).mean(),
+        max_iter=20,
+        tol=1e-2,
+        random_state=seed,
     )
     agreement = []
     for halving in range(HALVINGS):

@@ -69,7 +69,9 @@ class FineTune(Settings):
         if self.spread:
             nearest = in_batches(self._layer(self.initial_centres_).distances, codes, 256).min(axis=1)
             # Rows that all sit on their centres must not blow the scale up.
-            self.scale_ = self.spread / max(float(np.sqrt(np.mean(nearest**2))), float(codes.std()) / 10, 1e-6)
+            self.scale_ = self.spread / max(
+                float(np.sqrt(np.mean(nearest**2))), float(codes.std()) / 10, 1e-6
+            )
         interval = self.refresh_interval or min(max(math.ceil(len(values) / self.batch_size), 20), 140)
         schedule = Schedule(
             steps=self.max_steps,
@@ -101,7 +103,13 @@ class FineTune(Settings):
         return self
 
     def _layer(self, centres: np.ndarray) -> ClusteringLayer:
-        return ClusteringLayer(torch.tensor(centres), distance=self.distance, squared=self.squared, alpha=self.alpha, scale=self.scale_)
+        return ClusteringLayer(
+            torch.tensor(centres),
+            distance=self.distance,
+            squared=self.squared,
+            alpha=self.alpha,
+            scale=self.scale_,
+        )
 
     def assignments(self, codes: np.ndarray, *, initial: bool = False) -> np.ndarray:
         """Return Q for fine-tuned codes, or with `initial`, for pretrained codes and the starting centres."""

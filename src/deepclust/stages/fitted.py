@@ -54,7 +54,7 @@ class Stages(Settings):
 
     @property
     def judges_input(self) -> bool:
-        """Whether novelty and structure are judged on the input. A trained network can make junk look usual."""
+        """Whether novelty and structure are judged on the input: training can make junk look usual."""
         return self.encoder is None or isinstance(self.encoder, Autoencoder)
 
     def evidence(self, values: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -75,7 +75,10 @@ class Stages(Settings):
             probabilities = self.refine.predict_proba(values, device)
         elif self.clusterer is not None:
             labels, own = self.clusterer.label(embedding)
-            return labels, own if self.manifold is None else None  # After a manifold, a mixture is always sure.
+            return (
+                labels,
+                own if self.manifold is None else None,
+            )  # After a manifold, a mixture is always sure.
         else:
             assert self.finetune is not None
             probabilities = self.finetune.assignments(embedding)

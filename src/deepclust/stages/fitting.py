@@ -29,7 +29,9 @@ T = TypeVar("T")
 class Fitting:
     """One fit in progress. Its steps are called in the order in which they stand here."""
 
-    def __init__(self, values: np.ndarray, plan: Plan, *, seed: int, trainer: Trainer, cache_dir: Path | None) -> None:
+    def __init__(
+        self, values: np.ndarray, plan: Plan, *, seed: int, trainer: Trainer, cache_dir: Path | None
+    ) -> None:
         self.values, self.plan, self.seed, self.trainer = values, plan, seed, trainer
         limits = trainer.max_steps, trainer.max_epochs
         self.cache = StageCache(cache_dir, values, seed, trainer.hardware(), limits)
@@ -52,21 +54,25 @@ class Fitting:
         self.pretrained = self.stages.encoder
 
     def set_outliers_aside(self, share: float, sample_size: int, n_clusters: int | None) -> None:
-        """Flag outliers, so that no later stage is fitted on them, and draw the sample for the costly stages."""
+        """Flag outliers, which no later stage is fitted on, and draw the sample for the costly stages."""
         with self._timed("outliers"):
             if share:
                 evidence = self.stages.evidence(self.values, self.codes)
                 self.stages.outliers = Outliers(share=share).fit(evidence, derive_seed(self.seed, "outliers"))
             self.outliers = self.stages.flag(self.values, self.codes)
             self.inliers = np.flatnonzero(~self.outliers)
-            self.sampled = self.inliers[sample(len(self.inliers), sample_size, derive_seed(self.seed, "sample"))]
+            self.sampled = self.inliers[
+                sample(len(self.inliers), sample_size, derive_seed(self.seed, "sample"))
+            ]
             if (found := len(distinct(self.codes[self.sampled]))) < (n_clusters or 2):
                 # The clusters asked for can be had only with the rare rows.
                 self.inliers = np.arange(len(self.values))
                 self.sampled = np.union1d(self.sampled, distinct(self.codes)[:sample_size])
                 found = len(distinct(self.codes[self.sampled]))
             if found < (n_clusters or 2):
-                raise InputError(f"The encoder tells only {found} distinct row(s) apart. Ask for fewer clusters.")
+                raise InputError(
+                    f"The encoder tells only {found} distinct row(s) apart. Ask for fewer clusters."
+                )
 
     def choose_n_clusters(self, max_clusters: int) -> dict[str, Any]:
         """Weigh each number of clusters on the codes."""
@@ -80,7 +86,9 @@ class Fitting:
         stage = configured(self.plan.finetune, n_clusters=n_clusters, seed=0)
 
         def fit(run: Run) -> list[Any]:
-            stage.fit(self.stages.encoder, self.values[self.inliers], self.codes[self.inliers], n_clusters, run)
+            stage.fit(
+                self.stages.encoder, self.values[self.inliers], self.codes[self.inliers], n_clusters, run
+            )
             return [stage, self._encoded(stage.encoder_)]
 
         fitted, codes = self._stage("finetune", [stage, self.plan.encoder, n_clusters, self.inliers], fit)
@@ -107,7 +115,9 @@ class Fitting:
         seed = derive_seed(self.seed, "clusterer")
         stage = configured(self.plan.clusterer, n_clusters=n_clusters, seed=seed, is_clusterer=True)
         self.stages.clusterer = self._stage(
-            "clusterer", [stage, self.sampled], lambda _: Labeller().fit(stage, self.embedding[self.sampled], seed)
+            "clusterer",
+            [stage, self.sampled],
+            lambda _: Labeller().fit(stage, self.embedding[self.sampled], seed),
         )
         return self.stages.clusterer.n_clusters_
 
@@ -129,7 +139,10 @@ class Fitting:
             labels, probabilities = self.stages.label(self.values, self.embedding, self.trainer.device)
             if self.stages.refine is None:  # A self-trained network's own probabilities say more.
                 self.stages.closeness = Closeness().fit(
-                    self.codes[self.sampled], labels[self.sampled], n_clusters, derive_seed(self.seed, "closeness")
+                    self.codes[self.sampled],
+                    labels[self.sampled],
+                    n_clusters,
+                    derive_seed(self.seed, "closeness"),
                 )
             return self.stages.assess(self.codes, labels, probabilities, self.outliers)
 

@@ -11,7 +11,9 @@ from deepclust.stages.prepare.series import resample, valid_span
 WINDOWS = 32
 
 
-def occlusion_heatmap(values: np.ndarray, probabilities: Callable[[np.ndarray], np.ndarray], means: np.ndarray) -> np.ndarray:
+def occlusion_heatmap(
+    values: np.ndarray, probabilities: Callable[[np.ndarray], np.ndarray], means: np.ndarray
+) -> np.ndarray:
     """Return (rows, time) weights from 0 to 1 for prepared series.
 
     Each stretch in turn is replaced by the same stretch of the runner-up cluster's mean series. A step's

@@ -4,7 +4,10 @@ Any object with `fit_transform` will do. The pipeline fits it on distinct rows, 
 and places all other rows by their neighbours.
 """
 
+import sys
 import warnings
+from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -39,7 +42,8 @@ class UMAP(Settings):
     random_state: int | None = None
 
     def fit_transform(self, codes: np.ndarray) -> np.ndarray:
-        watcher().note("UMAP compiles itself on first use, which can take two minutes. Later runs skip that.")
+        if not _umap_is_compiled():
+            watcher().note("UMAP is compiling itself, which can take two minutes. Later runs skip that.")
         import umap
 
         count = max(min(self.n_neighbors, len(codes) // 3), 3)
@@ -60,6 +64,11 @@ class UMAP(Settings):
                 force_approximation_algorithm=True,  # Or small sets would have their neighbours found again.
                 random_state=self.random_state,
             ).fit_transform(codes)
+
+
+def _umap_is_compiled() -> bool:
+    package = distribution("umap-learn").locate_file("umap")
+    return "umap" in sys.modules or any(Path(str(package)).glob("__pycache__/*.nbi"))
 
 
 class TSNE(Settings):

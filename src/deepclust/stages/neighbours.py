@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
 from deepclust.progress import track
-from deepclust.rows import flat
+from deepclust.rows import flat, hashes
 from deepclust.settings import Settings
 
 CHUNK = 16_384
@@ -19,7 +20,9 @@ def nearest(stored: np.ndarray, rows: np.ndarray, count: int) -> Iterator[tuple[
     centre = stored.mean(axis=0)
     # A fixed nudge breaks ties the same way however the search is split over rows and threads.
     nudge = 1e-9 * stored.std() * np.random.default_rng(0).standard_normal(stored.shape[0])[:, None]
-    index = NearestNeighbors(n_neighbors=min(count, len(stored)), algorithm="brute").fit(stored - centre + nudge)
+    index = NearestNeighbors(n_neighbors=min(count, len(stored)), algorithm="brute").fit(
+        stored - centre + nudge
+    )
     size = max(1, min(CHUNK, CHUNK * 512 // stored.shape[1]))
     for start in track(range(0, len(rows), size)):
         yield index.kneighbors(flat(rows[start : start + size]) - centre)
@@ -45,6 +48,14 @@ class Placement(Settings):
         return self
 
     def transform(self, rows: np.ndarray) -> np.ndarray:
+        stored, first = np.unique(hashes(self.rows_), return_index=True)
+        match = pd.Index(stored).get_indexer(hashes(rows))
+        placed = self.values_[first[match]]
+        if (new := match < 0).any():  # Stored rows skip the search, which is most of the cost of a fit.
+            placed[new] = self._interpolated(rows if new.all() else rows[new])
+        return placed
+
+    def _interpolated(self, rows: np.ndarray) -> np.ndarray:
         placed = []
         for distances, positions in nearest(self.rows_, rows, self.n_neighbors + 1):
             relative = distances / (distances[:, -1:] + 1e-300)

@@ -27,9 +27,26 @@ NAMED: dict[str, dict[str, Callable[[], Settings]]] = {
     "finetune": {
         "dec": FineTune,
         "idec": partial(FineTune, reconstruction_weight=1.0),
-        "dtc": partial(FineTune, distance="cid", squared=False, spread=None, init="linkage", reconstruction_weight=1.0, optimiser="adam", learning_rate=1e-3, batch_size=32, max_steps=100, refresh_interval=25),
+        "dtc": partial(
+            FineTune,
+            distance="cid",
+            squared=False,
+            spread=None,
+            init="linkage",
+            reconstruction_weight=1.0,
+            optimiser="adam",
+            learning_rate=1e-3,
+            batch_size=32,
+            max_steps=100,
+            refresh_interval=25,
+        ),
     },
-    "manifold": {"umap": manifolds.UMAP, "tsne": manifolds.TSNE, "isomap": manifolds.Isomap, "pca": manifolds.PCA},
+    "manifold": {
+        "umap": manifolds.UMAP,
+        "tsne": manifolds.TSNE,
+        "isomap": manifolds.Isomap,
+        "pca": manifolds.PCA,
+    },
     "clusterer": {
         "gmm": clusterers.GMM,
         "kmeans": clusterers.KMeans,
@@ -47,10 +64,21 @@ AUTO_SIZES = {"n_components": (2, 10), "code_size": (10, 30)}
 """Where these settings are "auto", they are the number of clusters, held within these bounds."""
 
 _CONTRACTS: dict[str, tuple[Callable[[Any], bool], str]] = {
-    "encoder": (lambda stage: isinstance(stage, encoders.Encoder), "subclass deepclust's Autoencoder or Encoder"),
+    "encoder": (
+        lambda stage: isinstance(stage, encoders.Encoder),
+        "subclass deepclust's Autoencoder or Encoder",
+    ),
     "finetune": (lambda stage: isinstance(stage, FineTune), "be a FineTune"),
-    "manifold": (lambda stage: hasattr(stage, "fit_transform") or isinstance(stage, manifolds.PCA), "have fit_transform"),
-    "clusterer": (lambda stage: hasattr(stage, "fit") or hasattr(stage, "fit_predict") or isinstance(stage, clusterers.Centres), "have fit_predict, or fit and predict"),
+    "manifold": (
+        lambda stage: hasattr(stage, "fit_transform") or isinstance(stage, manifolds.PCA),
+        "have fit_transform",
+    ),
+    "clusterer": (
+        lambda stage: (
+            hasattr(stage, "fit") or hasattr(stage, "fit_predict") or isinstance(stage, clusterers.Centres)
+        ),
+        "have fit_predict, or fit and predict",
+    ),
     "refine": (lambda stage: isinstance(stage, SelfTrain), "be a SelfTrain"),
 }
 
@@ -66,12 +94,16 @@ class Plan:
     refine: Any
 
 
-def make_plan(asked: dict[str, Any], kind: Kind, n_rows: int, shape: tuple[int, ...]) -> Plan:
+def make_plan(
+    asked: dict[str, Any], kind: Kind, n_rows: int, shape: tuple[int, ...], *, discrete: bool = False
+) -> Plan:
     """Resolve names, "auto" and an unnamed clusterer for data of this kind, and check the combination."""
-    automatic = recipe(kind, n_rows, shape)
+    automatic = recipe(kind, n_rows, shape, discrete=discrete)
     if asked["encoder"] == "autoencoder":
         asked = asked | {"encoder": "temporal" if kind == "series" else "mlp"}
-    stages = {slot: automatic.get(slot) if asked[slot] == "auto" else _stage(slot, asked[slot]) for slot in NAMED}
+    stages = {
+        slot: automatic.get(slot) if asked[slot] == "auto" else _stage(slot, asked[slot]) for slot in NAMED
+    }
     if stages["clusterer"] is None:
         from_centres = stages["finetune"] is not None and stages["manifold"] is None
         stages["clusterer"] = clusterers.Centres() if from_centres else clusterers.KMeans()
@@ -86,11 +118,15 @@ def _stage(slot: str, asked: Any) -> Any:
         return None
     if isinstance(asked, str):
         if asked not in NAMED[slot]:
-            raise InputError(f"There is no {slot} {asked!r}. {suggest(asked, [*NAMED[slot], 'none', 'auto'])}")
+            raise InputError(
+                f"There is no {slot} {asked!r}. {suggest(asked, [*NAMED[slot], 'none', 'auto'])}"
+            )
         return NAMED[slot][asked]()
     fits, requirement = _CONTRACTS[slot]
     if not (fits(asked) and hasattr(asked, "get_params")):
-        raise InputError(f"{asked!r} cannot be the {slot}: it must be a scikit-learn estimator and {requirement}.")
+        raise InputError(
+            f"{asked!r} cannot be the {slot}: it must be a scikit-learn estimator and {requirement}."
+        )
     return asked.check() if isinstance(asked, Settings) else asked
 
 
@@ -101,7 +137,11 @@ def _nonsense(plan: Plan, kind: Kind, shape: tuple[int, ...]) -> str | None:
         return f"The {type(encoder).__name__} encoder takes {' or '.join(encoder.kinds)}, not {kind} data."
     if finetune is not None and not isinstance(encoder, encoders.Autoencoder):
         return "Fine-tuning needs a network to tune. Choose the mlp, vae or temporal encoder."
-    if finetune is not None and finetune.distance in ("cid", "acf") and isinstance(encoder, encoders.MLP | encoders.VAE):
+    if (
+        finetune is not None
+        and finetune.distance in ("cid", "acf")
+        and isinstance(encoder, encoders.MLP | encoders.VAE)
+    ):
         return f"The {finetune.distance} distance needs a code that is a series. Use the temporal encoder."
     if isinstance(clusterer, clusterers.Centres) and finetune is None:
         return "The centres clusterer uses the centres that fine-tuning learns, but there is no fine-tuning."
@@ -120,12 +160,18 @@ def configured(stage: Any, *, n_clusters: int | None, seed: int, is_clusterer: b
     for name, value in settings.items():
         if isinstance(value, str) and value == "n_clusters":
             if n_clusters is None:
-                raise InputError(f"This encoder's {name} is the number of clusters, so give that as a number.")
+                raise InputError(
+                    f"This encoder's {name} is the number of clusters, so give that as a number."
+                )
             changes[name] = n_clusters
         elif isinstance(stage, Settings) and name in AUTO_SIZES and value == "auto":
             fewest, most = AUTO_SIZES[name]
             changes[name] = min(max(n_clusters or 0, fewest), most)
-    if is_clusterer and n_clusters and (counts := [n for n in ("n_clusters", "n_components") if n in settings]):
+    if (
+        is_clusterer
+        and n_clusters
+        and (counts := [n for n in ("n_clusters", "n_components") if n in settings])
+    ):
         changes[counts[0]] = n_clusters
     if settings.get("random_state", 0) is None:
         changes["random_state"] = seed

@@ -52,7 +52,9 @@ class SelfTrain(Settings):
     keep: Fraction = 0.95
     strength: NonNegative = 1.0
 
-    def fit(self, images: np.ndarray, codes: np.ndarray, labels: np.ndarray, n_clusters: int, run: Run) -> Self:
+    def fit(
+        self, images: np.ndarray, codes: np.ndarray, labels: np.ndarray, n_clusters: int, run: Run
+    ) -> Self:
         self.shape_, self.n_clusters_ = images.shape[1:], n_clusters
         torch.manual_seed(run.seed)
         network = small_cnn(self.shape_, n_clusters)
@@ -66,7 +68,15 @@ class SelfTrain(Settings):
         )
         trusted = agreed_by_neighbours(codes, labels, self.agreement, run.seed)
         phase = SelfTraining(
-            network, images, labels, trusted, schedule, run, rounds=self.rounds, keep=self.keep, strength=self.strength
+            network,
+            images,
+            labels,
+            trusted,
+            schedule,
+            run,
+            rounds=self.rounds,
+            keep=self.keep,
+            strength=self.strength,
         )
         self.curves_ = {"refine": phase.fit()}
         self.weights_ = weights_of(network)

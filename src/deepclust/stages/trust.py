@@ -42,7 +42,8 @@ class Outliers(Settings):
         """Return True for each outlier."""
         return np.concatenate(
             [
-                distances[:, -1] > self.factor * np.maximum(self.usual_, np.median(self.reaches_[positions], axis=1))
+                distances[:, -1]
+                > self.factor * np.maximum(self.usual_, np.median(self.reaches_[positions], axis=1))
                 for distances, positions in nearest(self.rows_, rows, self.count_)
             ]
         )

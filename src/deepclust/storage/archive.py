@@ -31,7 +31,9 @@ def type_name(cls: type) -> str:
 
 def write(content: Any, folder: Path) -> None:
     """Save `content` as `folder`, which must be new, empty or an earlier save."""
-    if folder.exists() and not (folder.is_dir() and {p.name for p in folder.iterdir()} <= {MANIFEST, ARCHIVE}):
+    if folder.exists() and not (
+        folder.is_dir() and {p.name for p in folder.iterdir()} <= {MANIFEST, ARCHIVE}
+    ):
         raise InputError(f"{folder} exists and is not a saved model. Choose another folder.")
     with replacing(folder.resolve()) as temporary:
         temporary.mkdir()
@@ -43,7 +45,9 @@ def write(content: Any, folder: Path) -> None:
 def read(folder: Path, trusted: Iterable[str | type] = ()) -> Any:
     """Load what `write` saved, building only deepclust's and scikit-learn's estimators and `trusted`."""
     if not (folder / MANIFEST).is_file():
-        hint = f"Did you mean {folder / 'model'}?" if (folder / "model").is_dir() else f"It has no {MANIFEST}."
+        hint = (
+            f"Did you mean {folder / 'model'}?" if (folder / "model").is_dir() else f"It has no {MANIFEST}."
+        )
         raise InputError(f"{folder} is not a saved model. {hint}")
     allowed = {each if isinstance(each, str) else type_name(each) for each in trusted}
     try:
@@ -72,7 +76,9 @@ def read(folder: Path, trusted: Iterable[str | type] = ()) -> Any:
 
 def _is_ours(name: str) -> bool:
     """Say whether `name` is an estimator defined in deepclust, and not merely imported by a module there."""
-    if not name.startswith(("deepclust.stages.", "deepclust.training.", "deepclust.pipeline", "deepclust.methods")):
+    if not name.startswith(
+        ("deepclust.stages.", "deepclust.training.", "deepclust.pipeline", "deepclust.methods")
+    ):
         return False
     found = pkgutil.resolve_name(name)
     return isinstance(found, type) and issubclass(found, BaseEstimator) and type_name(found) == name

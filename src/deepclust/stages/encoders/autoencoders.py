@@ -73,14 +73,18 @@ class Autoencoder(Encoder):
         self.curves_ = self.pretrain(encoder, decoder, values, run)
         return self.keep(encoder, decoder)
 
-    def pretrain(self, encoder: nn.Module, decoder: nn.Module, values: np.ndarray, run: Run) -> dict[str, Curve]:
+    def pretrain(
+        self, encoder: nn.Module, decoder: nn.Module, values: np.ndarray, run: Run
+    ) -> dict[str, Curve]:
         """Train the networks in place, and return each phase's curve."""
         return {"pretrain": self.phase(encoder, decoder, values, run).fit()}
 
     def phase(self, encoder: nn.Module, decoder: nn.Module, values: np.ndarray, run: Run) -> Pretraining:
         """Return the Lightning module that trains end to end."""
         schedule = self.schedule(len(values))
-        return Pretraining(encoder, decoder, values, schedule, run, likelihood=self.likelihood, noise=self.noise)
+        return Pretraining(
+            encoder, decoder, values, schedule, run, likelihood=self.likelihood, noise=self.noise
+        )
 
     def keep(self, encoder: nn.Module, decoder: nn.Module) -> Self:
         """Take these networks' weights as the fitted state."""
@@ -121,9 +125,13 @@ class MLP(Autoencoder):
 
     def build(self, shape: Shape) -> tuple[nn.Module, nn.Module]:
         size = int(self.code_size)
-        return mlp_encoder(shape, self.hidden, size, self.init), mlp_decoder(shape, self.hidden, size, self.init)
+        return mlp_encoder(shape, self.hidden, size, self.init), mlp_decoder(
+            shape, self.hidden, size, self.init
+        )
 
-    def pretrain(self, encoder: nn.Module, decoder: nn.Module, values: np.ndarray, run: Run) -> dict[str, Curve]:
+    def pretrain(
+        self, encoder: nn.Module, decoder: nn.Module, values: np.ndarray, run: Run
+    ) -> dict[str, Curve]:
         curves = {}
         if self.layer_steps:
             schedule = replace(self.schedule(len(values)), steps=self.layer_steps)
@@ -149,7 +157,9 @@ class VAE(Autoencoder):
 
     def build(self, shape: Shape) -> tuple[nn.Module, nn.Module]:
         size = int(self.code_size)
-        return GaussianCode(mlp_encoder(shape, self.hidden, 2 * size, self.init)), mlp_decoder(shape, self.hidden, size, self.init)
+        return GaussianCode(mlp_encoder(shape, self.hidden, 2 * size, self.init)), mlp_decoder(
+            shape, self.hidden, size, self.init
+        )
 
     def phase(self, encoder: nn.Module, decoder: nn.Module, values: np.ndarray, run: Run) -> Pretraining:
         phase = super().phase(encoder, decoder, values, run)
@@ -179,6 +189,10 @@ class Temporal(Autoencoder):
 
     def build(self, shape: Shape) -> tuple[nn.Module, nn.Module]:
         channels, length = shape
-        sizes = {"kernel": self.kernel, "pool": math.ceil(length / self.code_steps), "width": self.width or channels}
+        sizes = {
+            "kernel": self.kernel,
+            "pool": math.ceil(length / self.code_steps),
+            "width": self.width or channels,
+        }
         encoder = TemporalEncoder(channels, filters=self.filters, units=self.units, **sizes)
         return encoder, TemporalDecoder(channels, length, **sizes)

@@ -131,7 +131,9 @@ class Backbone(Encoder):
         with torch.random.fork_rng(devices=[]):
             network = restore(self._network(pretrained=False), self.weights_).to(device)
         config: dict = network.pretrained_cfg  # type: ignore[assignment]
-        mean, deviation = (torch.tensor(config[name], device=device)[:, None, None] for name in ("mean", "std"))
+        mean, deviation = (
+            torch.tensor(config[name], device=device)[:, None, None] for name in ("mean", "std")
+        )
 
         def encode(images: Tensor) -> Tensor:
             images = images[:, :3] if images.shape[1] >= 3 else images[:, :1]

@@ -13,7 +13,24 @@ import pandas as pd
 
 from deepclust.errors import InputError, suggest
 
-BLANKS = ["", "na", "n/a", "n.a.", "#n/a", "nan", "nat", "null", "none", "<na>", "-", "--", "–", "—", "?", "."]
+BLANKS = [
+    "",
+    "na",
+    "n/a",
+    "n.a.",
+    "#n/a",
+    "nan",
+    "nat",
+    "null",
+    "none",
+    "<na>",
+    "-",
+    "--",
+    "–",
+    "—",
+    "?",
+    ".",
+]
 _NUMBER = r"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:{0}\d{{2,3}})*{0}\d{{3}})(?:{1}\d*)?|{1}\d+)(?:[eE][+-]?\d+)?"
 _NUMBERS = {".": _NUMBER.format(",", r"\."), ",": _NUMBER.format(r"\.", ",")}
 _DECORATION = "[$€£¥₹%'’\u00a0\u202f]|^(?:USD|EUR|GBP|CHF) ?| ?(?:USD|EUR|GBP|CHF)$|^ +| +$"
@@ -59,7 +76,9 @@ def _bare(cells: pd.Series) -> pd.Series:
     text = to_text(cells)
     if text.str.contains(r"[^\d.,eE+-]").any():
         text = text.str.replace(_DECORATION, "", regex=True).str.replace("−", "-")
-        text = text.str.replace(r"(\d) (\d{3})", r"\1\2", regex=True).str.replace(r"^\((.*)\)$", r"-\1", regex=True)
+        text = text.str.replace(r"(\d) (\d{3})", r"\1\2", regex=True).str.replace(
+            r"^\((.*)\)$", r"-\1", regex=True
+        )
     return text
 
 
@@ -127,13 +146,15 @@ def to_days(cells: pd.Series) -> np.ndarray:
         cells = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True).where(text.str.match(_DATE))
         if (rest := text[cells.isna() & text.str.match(_DATE)]).size:
             cells = cells.dt.as_unit("us").fillna(_spelt_dates(rest))
-    return ((pd.to_datetime(cells, utc=True) - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1)).to_numpy(
-        np.float64, na_value=np.nan
-    )
+    return (
+        (pd.to_datetime(cells, utc=True) - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1)
+    ).to_numpy(np.float64, na_value=np.nan)
 
 
 def _spelt_dates(text: pd.Series) -> pd.Series:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # pandas remarks on each day-first guess.
-        dates = pd.to_datetime(text, format="mixed", dayfirst=bool(day_comes_first(text)), errors="coerce", utc=True)
+        dates = pd.to_datetime(
+            text, format="mixed", dayfirst=bool(day_comes_first(text)), errors="coerce", utc=True
+        )
     return dates.dt.as_unit("us")

@@ -18,7 +18,9 @@ CATEGORY_WEIGHT = 0.5
 """Two rows in different categories lie 0.7 apart: half of what two random rows differ by in a number."""
 FEW_VALUES = 5
 SQUASH_BEYOND = 10.0
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key|nr|no|index|zip|postcode|plz|phone)\.?$|^id[\W_])|[a-z]I[dD]$")
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid|key|nr|no|index|zip|postcode|plz|phone)\.?$|^id[\W_])|[a-z]I[dD]$"
+)
 
 
 def infer_role(cells: pd.Series) -> tuple[Role, str]:
@@ -29,7 +31,9 @@ def infer_role(cells: pd.Series) -> tuple[Role, str]:
         return "ignore", "empty"
     if not numeric and read.looks_like_dates(cells):
         return ("date", "") if filled.nunique() > 1 else ("ignore", "constant")
-    if not isinstance(cells.dtype, pd.CategoricalDtype) and (numeric or not filled.str.fullmatch(r"0\d+").any()):
+    if not isinstance(cells.dtype, pd.CategoricalDtype) and (
+        numeric or not filled.str.fullmatch(r"0\d+").any()
+    ):
         numbers = read.to_numbers(filled)
         numbers = numbers[~np.isnan(numbers)]
         if len(numbers) >= 0.8 * len(filled):
@@ -54,7 +58,11 @@ def _numeric_role(numbers: np.ndarray, name: str) -> tuple[Role, str]:
         return ("ignore", "constant") if len(values) else ("number", "")
     if (values == values.round()).all() and len(values) > 10:
         counting = len(values) == len(numbers) and (np.diff(values) == 1).mean() >= 0.95
-        long_code = len(values) == len(numbers) and values[0] >= 1e9 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
+        long_code = (
+            len(values) == len(numbers)
+            and values[0] >= 1e9
+            and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
+        )
         runs_on = (np.diff(numbers) == 1).mean() >= 0.8
         if counting or long_code or runs_on or _ID_NAME.search(name):
             return "ignore", "looks like an ID"
@@ -94,13 +102,15 @@ class NumberColumn(Settings):
         bulk = numbers.clip(low - (high - low) / 2, high + (high - low) / 2) if high > low else numbers
         self.centre_ = float(bulk.mean())
         # A few steps, such as yes and no, weigh like a category. Standardised, they would split the data.
-        stepped = high == low or len(np.unique(numbers)) <= min(FEW_VALUES, len(numbers) / 4)
+        self.discrete_ = stepped = bool(
+            high == low or len(np.unique(numbers)) <= min(FEW_VALUES, len(numbers) / 4)
+        )
         self.spread_ = float(np.ptp(bulk) / (CATEGORY_WEIGHT * 2**0.5) if stepped else bulk.std()) or 1.0
         return self
 
     def use_scale(self, centre: float, spread: float) -> None:
         """Replace the column's own scale with one that it shares with the others."""
-        self.centre_, self.spread_, self.knee_ = centre, spread, 0.0
+        self.centre_, self.spread_, self.knee_, self.discrete_ = centre, spread, 0.0, False
 
     def _unskewed(self, numbers: np.ndarray) -> np.ndarray:
         return np.arcsinh(numbers / self.knee_) if self.knee_ else numbers
@@ -124,7 +134,12 @@ class CategoryColumn(Settings):
         return read.to_categories(cells).to_numpy()
 
     def fit(self, values: np.ndarray) -> Self:
-        counts = pd.Series(values[values != ""]).value_counts(sort=False).sort_values(ascending=False, kind="stable")
+        counts = (
+            pd.Series(values[values != ""])
+            .value_counts(sort=False)
+            .sort_values(ascending=False, kind="stable")
+        )
+        self.discrete_ = True
         self.categories_ = [str(value) for value in counts.index[:MAX_CATEGORIES]]
         return self
 
@@ -139,6 +154,6 @@ class CategoryColumn(Settings):
 
 
 def squash(features: np.ndarray) -> np.ndarray:
-    """Let values beyond `SQUASH_BEYOND` grow only as a logarithm: still far, but unable to derail training."""
+    """Let values beyond `SQUASH_BEYOND` grow as a logarithm: still far, but unable to derail training."""
     excess = np.maximum(np.abs(features) - SQUASH_BEYOND, 0)
     return features.clip(-SQUASH_BEYOND, SQUASH_BEYOND) + np.sign(features) * np.log1p(excess)

@@ -67,11 +67,18 @@ class TablePreparer(Settings):
             column.fit(values)
             if isinstance(column, NumberColumn):
                 numbers.append((column, np.nan_to_num(values, nan=column.median_)))
-        self.shared_ = self._shared_scale([values for _, values in numbers], mixed=len(numbers) < len(self.columns_))
+        self.shared_ = self._shared_scale(
+            [values for _, values in numbers], mixed=len(numbers) < len(self.columns_)
+        )
         for column, _ in numbers if self.shared_ else []:
             column.use_scale(*self.shared_)
         self.shape_ = (sum(column.width for column in self.columns_),)
         return self
+
+    @property
+    def discrete(self) -> bool:
+        """Whether any feature is a category, or a number with only a few steps."""
+        return any(column.discrete_ for column in self.columns_)
 
     def _infer(self, cells: pd.Series) -> tuple[Role, str]:
         if self.named_:
@@ -127,7 +134,11 @@ class TablePreparer(Settings):
         def remark(name: str, role: Role) -> str:
             if role == "category":
                 return f"{widths[name]} values"
-            return "on one scale with the others" if self.shared_ and name in widths else DESCRIPTIONS.get(role, "")
+            return (
+                "on one scale with the others"
+                if self.shared_ and name in widths
+                else DESCRIPTIONS.get(role, "")
+            )
 
         return [
             (name, role, ", ".join(filter(None, [remark(name, role), reason.strip()])))
@@ -139,5 +150,7 @@ def _framed(table: Table) -> pd.DataFrame:
     frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame(table, copy=False)
     frame = frame.rename(columns=str).reset_index(drop=True)
     if frame.columns.has_duplicates:
-        raise InputError(f"Two columns are named {frame.columns[frame.columns.duplicated()][0]!r}. Rename one.")
+        raise InputError(
+            f"Two columns are named {frame.columns[frame.columns.duplicated()][0]!r}. Rename one."
+        )
     return frame
