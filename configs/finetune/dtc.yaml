@@ -4,7 +4,7 @@ distance: cid
 squared: false
 alpha: 1.0
 spread: null
-init: linkage
+init: barycentres
 divergence: kl
 divergence_weight: 1.0
 reconstruction_weight: 1.0

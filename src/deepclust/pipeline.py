@@ -98,8 +98,8 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         with trainer.thread_budget(), torch.random.fork_rng(devices=[]):
             fitting.encode(asked)
             fitting.set_outliers_aside(self.outlier_share, self.sample_size, asked)
-            choice = None if asked else fitting.choose_n_clusters(self.max_clusters)
-            n_clusters = choice["choice"] if choice else asked
+            choice = {} if asked else fitting.choose_n_clusters(self.max_clusters)
+            n_clusters = asked or choice["choice"]
             fitting.finetune(n_clusters)
             fitting.embed(n_clusters)
             n_clusters = fitting.cluster(n_clusters)
@@ -109,7 +109,7 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         self.kind_, self.preparer_, self.stages_ = kind, preparer, fitting.stages
         self.plan_ = {slot: type(stage).__name__ for slot, stage in vars(plan).items() if stage is not None}
         self.n_features_in_ = rows.shape[1] if kind == "table" else preparer.shape_[0]
-        self.n_clusters_, self.choice_ = n_clusters, choice
+        self.n_clusters_, self.choice_ = n_clusters, choice or None
         self.labels_, self.confidence_, self.outliers_ = result.labels, result.confidence, result.outliers
         self.probabilities_, self.initial_probabilities_ = result.probabilities, fitting.initial_probabilities
         self.codes_, self.embedding_ = fitting.codes, flat(fitting.embedding)
@@ -164,7 +164,7 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         saved = copy.copy(self)
         saved.cache_dir = None
         for name in ("codes_", "embedding_", "pretrained_"):
-            vars(saved).pop(name, None)
+            saved.__dict__.pop(name, None)
         archive.write(saved, Path(path))
 
     def _rows(self, X: Any) -> Rows:

@@ -30,14 +30,13 @@ class Settings(BaseEstimator):
 
     def check(self) -> Self:
         """Raise `InputError` for the first setting that its annotation does not allow."""
+        cls: type = type(self)
         for name, value in self.get_params(deep=False).items():
             try:
-                _validator(type(self), name).validate_python(_plain(value))
+                _validator(cls, name).validate_python(_plain(value))
             except ValidationError as error:
                 wanted = ", or ".join(each["msg"].removeprefix("Input should ") for each in error.errors())
-                raise InputError(
-                    f"{type(self).__name__}'s {name} is {value!r}, but should {wanted}."
-                ) from None
+                raise InputError(f"{cls.__name__}'s {name} is {value!r}, but should {wanted}.") from None
         return self
 
 

@@ -86,7 +86,7 @@ def test_series_from_a_long_table_and_from_rows(cli, shapes):
     cli("predict", "long/model", "sorted.csv", "--out", "again.csv")
     assert labels("again.csv").set_index("id").to_dict() == found.set_index("id").to_dict()
 
-    pd.DataFrame([each[0] for each in series]).to_csv("wide.csv", index=False)
+    pd.DataFrame([pd.Series(each[0]) for each in series]).to_csv("wide.csv", index=False)
     cli("cluster", "wide.csv", "--series-rows", "-k", 3, "--out", "wide")
     assert adjusted_rand_score(truth, labels("wide/labels.csv")["cluster"]) > 0.8
 

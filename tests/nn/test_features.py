@@ -24,7 +24,9 @@ def test_kernel_features_are_shares_of_the_observed_steps():
     network = RandomKernels((2, 40), kernels=8)
     network.calibrate(series)
     features = network(torch.stack([series, observed], dim=1)).view(2, len(network.dilations), -1, 3)
-    naive = np.correlate(series[0, 1], network.weights[0, network.per_channel, 0], mode="same")[15:]
+    naive = np.correlate(
+        series[0, 1].numpy(), network.weights[0, network.per_channel, 0].numpy(), mode="same"
+    )[15:]
     thresholds = network.thresholds[0, network.per_channel].numpy()
     assert features[1, 0, 0].tolist() == pytest.approx(
         (naive[:, None] > thresholds).mean(axis=0), abs=1.01 / 25

@@ -8,7 +8,7 @@ from typing import Any
 
 from hydra.errors import InstantiationException
 from hydra.utils import instantiate
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, MissingMandatoryValue, OmegaConf
 
 from deepclust.cli.destinations import run_name
 from deepclust.errors import DeepclustError, InputError
@@ -27,7 +27,9 @@ def settings_of(config: DictConfig) -> dict[str, Any]:
     keys = ("seed", "n_clusters", "data", *_MODEL_KEYS)
     values = {key: config[key] for key in keys}
     values = {
-        key: OmegaConf.to_container(v, resolve=True) if isinstance(v, DictConfig) else v
+        key: OmegaConf.to_container(v, resolve=True, throw_on_missing=True)
+        if isinstance(v, DictConfig)
+        else v
         for key, v in values.items()
     }
     return {
@@ -76,6 +78,8 @@ def build_model(settings: dict[str, Any], n_classes: int, cache_dir: str | None)
 
 def explain(error: BaseException) -> DeepclustError:
     """Return one of Hydra's many-line complaints as one line."""
+    if isinstance(error, MissingMandatoryValue):
+        return InputError(f"A value is needed: add {error.full_key}=... to the command.")
     text = re.split(r"Config search path:|\n\s+full_key:|See https://", str(error))[0]
     if options := getattr(error, "options", None):
         text = f"{text.partition('Available options')[0].strip()}. Choose from {', '.join(options)}."

@@ -42,7 +42,8 @@ def cluster_file(
         overrides.append("encoder=temporal")
     with hydra.initialize_config_dir(str(CONFIGS), version_base="1.3"):
         config = hydra.compose("train", [*overrides, "data.path=''"], return_hydra_config=True)
-    settings = settings_of(config) | {"seed": seed, "n_clusters": n_clusters}
+    settings = settings_of(config)
+    settings |= {"seed": seed, "n_clusters": n_clusters}
     settings["data"] |= {"path": source.name, **layout.get_params()}
     settings["prepare"] |= {"roles": roles or None, "normalise": normalise}
     job = Job(

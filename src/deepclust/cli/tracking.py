@@ -69,7 +69,7 @@ def tracking(
     settings = wandb.Settings(
         console="off", disable_git=True, x_disable_stats=True, x_disable_meta=True, x_save_requirements=False
     )
-    with wandb.init(
+    run = wandb.init(
         dir=folder,
         mode="online" if online else "offline",
         project=logger.project,
@@ -78,8 +78,13 @@ def tracking(
         group=group,
         config=config,
         settings=settings,
-    ) as run:
+    )
+    exit_code = 1
+    try:  # Not `with run`, which prints a traceback for every error that passes.
         yield _WandbTracker(run)
+        exit_code = 0
+    finally:
+        run.finish(exit_code)
 
 
 def _has_key() -> bool:

@@ -3,6 +3,8 @@
 import os
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +34,16 @@ class SweepStart(Callback):
         console.print(f"Sweep in {SweepStart.sweep[0]}")
 
 
+@contextmanager
+def _worded_errors() -> Iterator[None]:
+    with one_line_errors():
+        try:
+            yield
+        except (HydraException, OmegaConfBaseException) as error:
+            raise explain(error) from error
+
+
+@_worded_errors()  # Here as well as in `main`, or Hydra would add a line of its own.
 def run_job(config: DictConfig) -> None:
     """Run the job that Hydra composed."""
     from joblib import effective_n_jobs
@@ -55,9 +67,7 @@ def run_job(config: DictConfig) -> None:
         cache_dir=config.cache_dir,
         report=config.report,
         sweep=Path(hydra_config.sweep.dir).name if in_sweep else None,
-        workers=effective_n_jobs(OmegaConf.select(hydra_config, "launcher.n_jobs", default=1))
-        if in_sweep
-        else 1,  # type: ignore[arg-type]
+        workers=effective_n_jobs(getattr(hydra_config.launcher, "n_jobs", 1)) if in_sweep else 1,
     )
     if not in_sweep:
         result = job.run()
@@ -81,11 +91,9 @@ def main() -> None:
     """Run what the command line's overrides ask for."""
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors, and we word them.
     start, SweepStart.sweep = time.time(), None
-    with one_line_errors():
+    with _worded_errors():
         try:
             hydra.main(config_path=str(CONFIGS), config_name="train", version_base="1.3")(run_job)()
-        except (HydraException, OmegaConfBaseException) as error:
-            raise explain(error) from error
         finally:
             if SweepStart.sweep is not None:
                 from deepclust.cli.sweep import finish

@@ -166,4 +166,4 @@ def _labels(classes: pd.Series) -> np.ndarray:
     """Return each class in its first spelling, and None for a blank."""
     keys = cells.to_categories(classes)
     spelt = cells.to_text(classes).groupby(keys.to_numpy()).transform("first")
-    return np.where(keys == "", None, spelt.to_numpy(object))
+    return spelt.astype(object).where(keys != "", None).to_numpy()

@@ -33,7 +33,7 @@ def read_images(folder: Path, shape: tuple[int, ...] | None = None) -> Dataset:
         except UNREADABLE:
             notes.append(f"Skipped {name}: hidden, damaged or not an image.")
             continue
-        images[len(names)] = np.atleast_3d(resized).transpose(2, 0, 1)
+        images[len(names)] = np.atleast_3d(np.asarray(resized)).transpose(2, 0, 1)
         names.append(name)
     if not names:
         raise InputError(f"{folder} holds no readable images.")

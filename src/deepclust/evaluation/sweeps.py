@@ -34,7 +34,7 @@ def read_runs(folder: Path) -> list[Result]:
 
 def flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """Return nested settings under dotted keys."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in settings.items():
         flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
     return flat
@@ -71,7 +71,7 @@ def per_run_scores(runs: list[Result]) -> pd.DataFrame:
             }
         )
     table = pd.DataFrame(lines).sort_values("scored", kind="stable")
-    table = table.drop_duplicates(["setting", "data", "seed"], keep="last")
+    table = table.drop_duplicates(["setting", "data", "seed"], keep="last").sort_index()
     return table.sort_values("position", kind="stable").drop(columns="position")
 
 

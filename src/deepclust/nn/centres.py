@@ -12,8 +12,13 @@ from deepclust.nn.distances import DISTANCES, Distance
 from deepclust.nn.losses import soft_assign
 from deepclust.rows import sample
 
-Initialisation = Literal["kmeans", "linkage"]
-SAMPLE_SIZES = {"kmeans": 20_000, "linkage": 2_000}  # Linkage needs memory in the square of the rows.
+Initialisation = Literal["kmeans", "linkage", "barycentres"]
+SAMPLE_SIZES = {
+    "kmeans": 20_000,
+    "linkage": 2_000,
+    "barycentres": 2_000,
+}  # Linkage needs memory in the square of the rows.
+BARYCENTRE_STEPS = 60
 
 
 class ClusteringLayer(nn.Module):
@@ -31,7 +36,11 @@ class ClusteringLayer(nn.Module):
         return torch.cat([self.distance(part, self.centres) for part in codes.split(2048)])
 
     def forward(self, codes: Tensor) -> Tensor:
-        distances = self.scale * self.distances(codes)
+        return self.assign(self.distances(codes))
+
+    def assign(self, distances: Tensor) -> Tensor:
+        """Return Q for these distances."""
+        distances = self.scale * distances
         return soft_assign(distances.square() if self.squared else distances, self.alpha)
 
     @torch.no_grad()
@@ -54,9 +63,9 @@ class ClusteringLayer(nn.Module):
 def initial_centres(
     codes: Tensor, n_clusters: int, *, init: Initialisation, distance: Distance, seed: int
 ) -> Tensor:
-    """Return the means of k-means' clusters (20 restarts), or of complete linkage's under `distance`."""
+    """Return the centres of k-means' clusters (20 restarts), or of complete linkage's under `distance`."""
     codes = codes[sample(len(codes), SAMPLE_SIZES[init], seed)]
-    if init == "linkage":
+    if init != "kmeans":
         pairs = torch.cat([DISTANCES[distance](part, codes) for part in codes.split(64)])
         labels = cut_tree(linkage(squareform(pairs.numpy(), checks=False), method="complete"), n_clusters)[
             :, 0
@@ -64,4 +73,21 @@ def initial_centres(
     else:
         labels = KMeans(n_clusters, n_init=20, random_state=seed).fit_predict(codes.flatten(1).numpy())
     # A cluster that is empty here starts at the origin, and is revived at the first refresh.
-    return torch.stack([codes[labels == cluster].mean(dim=0).nan_to_num() for cluster in range(n_clusters)])
+    means = torch.stack([codes[labels == cluster].mean(dim=0).nan_to_num() for cluster in range(n_clusters)])
+    return barycentres(codes, torch.from_numpy(labels), means, distance) if init == "barycentres" else means
+
+
+@torch.enable_grad()
+def barycentres(codes: Tensor, labels: Tensor, means: Tensor, distance: Distance) -> Tensor:
+    """Move each mean to where its members' squared distances are least.
+
+    That is the mean itself only under "eucl". A mean is smoother than its members, so "cid" and "acf" can
+    put it farther from them than another cluster's is.
+    """
+    centres = means.clone().requires_grad_()
+    solver = torch.optim.Adam([centres], lr=0.05 * float(codes.std()))
+    for _ in range(BARYCENTRE_STEPS):
+        solver.zero_grad()
+        DISTANCES[distance](codes, centres).gather(1, labels[:, None]).square().sum().backward()
+        solver.step()
+    return centres.detach()

@@ -30,7 +30,8 @@ class FineTune(Settings):
     spread : distances are scaled so that rows start this far from their centres, in the root mean square.
         The kernel has a fixed width, and a short pretraining leaves the codes' scale to chance. None
         leaves them as they are.
-    init : where the centres start: "kmeans", or complete "linkage" under `distance`.
+    init : where the centres start: the means of "kmeans" or of complete "linkage" under `distance`, or
+        the "barycentres" of linkage's clusters under `distance`.
     max_steps : the step limit.
     refresh_interval : steps between refreshes of the target; by default an epoch, within 20 to 140 steps.
     tolerance : stop when a smaller share of the labels changed between two refreshes.
@@ -113,4 +114,6 @@ class FineTune(Settings):
 
     def assignments(self, codes: np.ndarray, *, initial: bool = False) -> np.ndarray:
         """Return Q for fine-tuned codes, or with `initial`, for pretrained codes and the starting centres."""
-        return in_batches(self._layer(self.initial_centres_ if initial else self.centres_), codes, 256)
+        layer = self._layer(self.initial_centres_ if initial else self.centres_)
+        distances = torch.from_numpy(in_batches(layer.distances, codes, 256))
+        return layer.assign(distances.double()).numpy()  # In float32, close codes would all tie.

@@ -48,9 +48,11 @@ class Fitting:
         if self.plan.encoder is None:
             return
         encoder = configured(self.plan.encoder, n_clusters=n_clusters, seed=derive_seed(self.seed, "encoder"))
-        self.stages.encoder, self.codes = self._stage(
-            "encoder", encoder, lambda run: [encoder.fit(self.values, run), self._encoded(encoder)]
-        )
+
+        def fit(run: Run) -> list[Any]:
+            return [encoder.fit(self.values, run), self._encoded(encoder)]
+
+        self.stages.encoder, self.codes = self._stage("encoder", encoder, fit)
         self.pretrained = self.stages.encoder
 
     def set_outliers_aside(self, share: float, sample_size: int, n_clusters: int | None) -> None:

@@ -19,7 +19,7 @@ def nearest(stored: np.ndarray, rows: np.ndarray, count: int) -> Iterator[tuple[
     stored = flat(stored).astype(np.float64)
     centre = stored.mean(axis=0)
     # A fixed nudge breaks ties the same way however the search is split over rows and threads.
-    nudge = 1e-9 * stored.std() * np.random.default_rng(0).standard_normal(stored.shape[0])[:, None]
+    nudge = 1e-9 * stored.std() * np.random.default_rng(0).standard_normal((len(stored), 1))
     index = NearestNeighbors(n_neighbors=min(count, len(stored)), algorithm="brute").fit(
         stored - centre + nudge
     )

@@ -22,15 +22,20 @@ def recipe(kind: Kind, n_rows: int, shape: tuple[int, ...], *, discrete: bool = 
     if kind == "table":
         return _for_table(n_rows, shape[0], discrete)
     if shape[0] == 1 and max(shape[1:]) <= SMALL_IMAGE_SIDE:
-        return {"encoder": Orientations(), "manifold": UMAP(), "clusterer": GMM(), "refine": SelfTrain()}
+        return {
+            "encoder": Orientations(),
+            "manifold": UMAP(layout="fast"),
+            "clusterer": GMM(),
+            "refine": SelfTrain(),
+        }
     return {"encoder": Backbone(), "manifold": UMAP(), "clusterer": GMM()}
 
 
 def _for_table(n_rows: int, n_features: int, discrete: bool) -> dict[str, Any]:
     if discrete:
-        # A manifold makes an island of each combination of categories, and a mixture collapses onto one
-        # unless no component may be narrower than the step between them.
-        return {"clusterer": GMM(regularisation=CATEGORY_WEIGHT**2)}
+        # A manifold makes an island of each combination of categories. A component would collapse onto one
+        # too, if it could be narrower than an evenly split indicator.
+        return {"clusterer": GMM(regularisation=CATEGORY_WEIGHT**2 / 4)}
     if n_rows >= 1_000 and n_features >= 10:
         return {"manifold": UMAP(), "clusterer": GMM()}
     return {"clusterer": GMM(regularisation=0.01)}

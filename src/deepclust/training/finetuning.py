@@ -58,8 +58,8 @@ class FineTuning(Phase):
         """Start any empty cluster again, recompute P, and decide whether the labels have settled."""
         codes = self.over_all_rows(self.encoder)
         revived = self.layer.revive(codes)
-        assignments = self.layer(codes)
-        labels = assignments.argmax(dim=1)
+        distances = self.layer.distances(codes)
+        assignments, labels = self.layer.assign(distances), distances.argmin(dim=1)
         changed = (labels != self.labels).float().mean().item()
         self.target, self.labels = sharpen(assignments), labels
         self.converged = changed < self.tolerance and not revived

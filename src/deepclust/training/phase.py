@@ -55,7 +55,7 @@ class Phase(pl.LightningModule):
         self.name, self.schedule, self.run = name, schedule, run
         self.steps_per_epoch = math.ceil(len(values) / schedule.batch_size)
         self.steps = run.trainer.limit(schedule.steps, self.steps_per_epoch)
-        self.bfloat16 = schedule.mixed_precision and run.trainer.bfloat16
+        self.mixed_precision = schedule.mixed_precision and run.trainer.bfloat16
         observed = torch.from_numpy(~np.ma.getmaskarray(values)) if np.ma.is_masked(values) else None
         self.register_buffer("rows", torch.from_numpy(np.asarray(values)), persistent=False)
         self.register_buffer("observed", observed, persistent=False)
@@ -70,7 +70,7 @@ class Phase(pl.LightningModule):
 
     def autocast(self) -> torch.autocast:
         """Return the context in which to call a network. Distances and losses stay outside it."""
-        return torch.autocast("cpu", dtype=torch.bfloat16, enabled=self.bfloat16)
+        return torch.autocast("cpu", dtype=torch.bfloat16, enabled=self.mixed_precision)
 
     def batch_at(self, step: int) -> Tensor:
         """Return a step's positions. An epoch's last batch is filled from its first, so none is short."""

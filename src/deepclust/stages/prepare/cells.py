@@ -33,7 +33,7 @@ BLANKS = [
 ]
 _NUMBER = r"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:{0}\d{{2,3}})*{0}\d{{3}})(?:{1}\d*)?|{1}\d+)(?:[eE][+-]?\d+)?"
 _NUMBERS = {".": _NUMBER.format(",", r"\."), ",": _NUMBER.format(r"\.", ",")}
-_DECORATION = "[$€£¥₹%'’\u00a0\u202f]|^(?:USD|EUR|GBP|CHF) ?| ?(?:USD|EUR|GBP|CHF)$|^ +| +$"
+_DECORATION = "[$€£¥₹%'’\u00a0\u202f]|^(?:USD|EUR|GBP|CHF)|(?:USD|EUR|GBP|CHF)$"
 _DAY_AND_MONTH = r"^(\d{1,2})([./-])(\d{1,2})[./-](?:\d{4}|\d{2})\b"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = (
@@ -75,7 +75,7 @@ def to_categories(cells: pd.Series) -> pd.Series:
 def _bare(cells: pd.Series) -> pd.Series:
     text = to_text(cells)
     if text.str.contains(r"[^\d.,eE+-]").any():
-        text = text.str.replace(_DECORATION, "", regex=True).str.replace("−", "-")
+        text = text.str.replace(_DECORATION, "", regex=True).str.strip().str.replace("−", "-")
         text = text.str.replace(r"(\d) (\d{3})", r"\1\2", regex=True).str.replace(
             r"^\((.*)\)$", r"-\1", regex=True
         )

@@ -73,7 +73,9 @@ def is_skewed(numbers: np.ndarray) -> bool:
     """Say whether the bulk of the values, not just a few strays, has a long right tail."""
     low, high = np.quantile(numbers, [0.02, 0.98])
     bulk = numbers[(numbers >= low) & (numbers <= high)]
-    return bool(low >= 0 and len(np.unique(bulk)) > 10 and skew(bulk / high) > 1)
+    if low < 0 or len(np.unique(bulk)) <= 10:
+        return False
+    return bool(skew(bulk / high) > 1 or bulk.mean() > 2 * np.median(bulk))
 
 
 class NumberColumn(Settings):

@@ -1,7 +1,7 @@
 """Turning a table of mixed columns into features."""
 
 from collections.abc import Iterator
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from deepclust.settings import Settings
 from deepclust.stages.prepare.cells import find_column
 from deepclust.stages.prepare.columns import CategoryColumn, NumberColumn, Role, infer_role, is_skewed, squash
 
-Table = pd.DataFrame | np.ndarray
+Table: TypeAlias = pd.DataFrame | np.ndarray
 Column = NumberColumn | CategoryColumn
 FIT_ROWS = 50_000
 DESCRIPTIONS = {"amount": "skewed, so taken on a log scale", "date": "as a point in time"}
