@@ -4,4 +4,4 @@ n_components: auto
 n_neighbors: 20
 min_dist: 0.0
 n_epochs: 200
-layout: auto
+layout: classic

@@ -2,4 +2,3 @@ defaults:
   - umap
 n_components: n_clusters
 n_epochs: null
-layout: classic

@@ -4,6 +4,4 @@ steps: null
 batch_size: 128
 learning_rate: 0.008
 agreement: 0.9
-rounds: 3
-keep: 0.95
 strength: 1.0

@@ -20,7 +20,6 @@ from deepclust.stages.neighbours import Placement, neighbour_graph
 
 Dimensions = Count | Literal["n_clusters", "auto"]
 """"auto" is the number of clusters, held within 2 to 10."""
-FAST_LAYOUT_FROM = 20_000
 
 
 class UMAP(Settings):
@@ -30,15 +29,15 @@ class UMAP(Settings):
     ----------
     n_neighbors : at most a third of the rows are used, so that a tiny set still has local structure.
     n_epochs : None leaves it to umap-learn.
-    layout : "classic" is the published optimiser. "fast" is umap-learn's parallel one, which is less
-        steady on small sets. "auto" takes it from 20,000 rows.
+    layout : "classic" is the published optimiser. "fast" is umap-learn's parallel one, which takes a
+        quarter of the time or less, but scores lower on pendigits and on Fashion-MNIST's codes.
     """
 
     n_components: Dimensions = "auto"
     n_neighbors: Count = 20
     min_dist: NonNegative = 0.0
     n_epochs: Count | None = 200
-    layout: Literal["auto", "classic", "fast"] = "auto"
+    layout: Literal["classic", "fast"] = "classic"
     random_state: int | None = None
 
     def fit_transform(self, codes: np.ndarray) -> np.ndarray:
@@ -49,7 +48,6 @@ class UMAP(Settings):
         count = max(min(self.n_neighbors, len(codes) // 3), 3)
         distances, positions = neighbour_graph(codes, count)
         distances[:, 0] = 0
-        classic = self.layout == "classic" or (self.layout == "auto" and len(codes) < FAST_LAYOUT_FROM)
         tiny = len(codes) < 50 + int(self.n_components)  # Too few rows for a spectral start.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="umap|sklearn.manifold")
@@ -59,7 +57,7 @@ class UMAP(Settings):
                 min_dist=self.min_dist,
                 n_epochs=self.n_epochs,
                 init="random" if tiny else "auto",
-                compatibility_layout=classic or tiny,
+                compatibility_layout=self.layout == "classic" or tiny,
                 precomputed_knn=(positions, distances.astype(np.float32)),
                 force_approximation_algorithm=True,  # Or small sets would have their neighbours found again.
                 random_state=self.random_state,

@@ -39,8 +39,7 @@ class SelfTrain(Settings):
     Parameters
     ----------
     steps : by default 1,200 for up to 10,000 rows, rising to 3,000 at 70,000.
-    agreement : the share of a row's neighbours that must share its cluster for it to be trusted at first.
-    rounds, keep : after each round the network relabels the rows, and trusts this share of each cluster.
+    agreement : the share of a row's neighbours that must share its cluster for it to be trained on.
     strength : scales the warps.
     """
 
@@ -48,8 +47,6 @@ class SelfTrain(Settings):
     batch_size: Annotated[int, Field(ge=2)] = 128
     learning_rate: Positive = 8e-3
     agreement: Fraction = 0.9
-    rounds: Count = 3
-    keep: Fraction = 0.95
     strength: NonNegative = 1.0
 
     def fit(
@@ -67,17 +64,7 @@ class SelfTrain(Settings):
             mixed_precision=True,
         )
         trusted = agreed_by_neighbours(codes, labels, self.agreement, run.seed)
-        phase = SelfTraining(
-            network,
-            images,
-            labels,
-            trusted,
-            schedule,
-            run,
-            rounds=self.rounds,
-            keep=self.keep,
-            strength=self.strength,
-        )
+        phase = SelfTraining(network, images[trusted], labels[trusted], schedule, run, strength=self.strength)
         self.curves_ = {"refine": phase.fit()}
         self.weights_ = weights_of(network)
         return self
