@@ -1,4 +1,4 @@
 # Fixed gradient features for small grey images.
 _target_: deepclust.stages.encoders.Orientations
-code_size: 50
-whitening: 0.25
+code_size: 100
+whitening: 0.4

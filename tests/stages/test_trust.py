@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits, make_blobs
@@ -55,3 +57,21 @@ def test_the_more_confident_half_is_more_accurate():
     )
     surer = model.confidence_ > np.median(model.confidence_)
     assert right[surer].mean() > right[~surer].mean() + 0.15
+
+
+@pytest.mark.parametrize("shape", [(64,), (1, 8, 8), (1, 64)])
+def test_junk_within_the_range_is_flagged_for_every_kind_of_data(shape):
+    rows = np.random.default_rng(0).permutation(load_digits().data).reshape(-1, *shape)
+    model = AutoCluster(10, manifold=None, refine=None, random_state=0).fit(rows[:1400])
+    junk = np.random.default_rng(0).uniform(rows.min(axis=0), rows.max(axis=0), (200, *shape))
+    assert model.assign(junk).outliers.mean() >= 0.95
+    assert model.assign(rows[1400:]).outliers.mean() <= 0.05
+    np.testing.assert_array_equal(model.assign(rows[:1400]).outliers, model.outliers_)
+
+
+def test_the_number_of_clusters_is_chosen_on_the_manifold_that_is_then_clustered():
+    model = AutoCluster(refine=None, random_state=0, cache_dir="cache").fit(
+        load_digits(n_class=5).images[:, None]
+    )
+    assert model.n_clusters_ in (5, 6, 7)
+    assert [len(list(Path("cache").glob(f"{stage}-*/"))) for stage in ("encoder", "manifold")] == [1, 1]

@@ -133,7 +133,7 @@ def _from_table(
     if new and layout.id is not None and ids is None:
         notes.append(f"{name} has no column {layout.id!r}, so rows are numbered from 0.")
     names = None if ids is None else ids.astype("str").fillna("").to_numpy(object)
-    labels = None if classes is None else _labels(classes)
+    labels = None if classes is None else cells.first_spellings(classes).to_numpy(object, na_value=None)
     if time is None and not layout.series_rows:
         return Dataset(name=name, rows=features, labels=labels, ids=names, notes=notes)
 
@@ -160,10 +160,3 @@ def _from_table(
         places=first,
         notes=notes,
     )
-
-
-def _labels(classes: pd.Series) -> np.ndarray:
-    """Return each class in its first spelling, and None for a blank."""
-    keys = cells.to_categories(classes)
-    spelt = cells.to_text(classes).groupby(keys.to_numpy()).transform("first")
-    return spelt.astype(object).where(keys != "", None).to_numpy()

@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 from deepclust.rows import distinct, flat, sample
 from deepclust.stages.count import leading_components
 
-SAMPLE_SIZE, DIMENSIONS, DRAWS = 1_500, 30, 4
+SAMPLE_SIZE, DIMENSIONS, FEW_DIMENSIONS, DRAWS = 1_500, 30, 3, 4
 FEW_VALUES = 8
 MARGIN, STANDARD_ERRORS = 0.03, 3.5
 
@@ -19,15 +19,14 @@ class Structure:
 
     found: bool
     tighter_by: float
-    at_k: int
 
     @property
     def verdict(self) -> str:
         """The verdict in plain words."""
         if self.found:
             return (
-                f"The data has real groups: in {self.at_k} clusters it is {self.tighter_by:.0%} tighter than "
-                "structureless data of the same shape."
+                f"The data has real groups: it splits into clusters up to {self.tighter_by:.0%} tighter than "
+                "structureless data of the same shape does."
             )
         return (
             "No clear groups were found: structureless data of the same shape splits about as well. "
@@ -51,6 +50,16 @@ def find_structure(points: np.ndarray, n_clusters: int, seed: int) -> Structure:
         n_stepped = int(stepped.sum())
     else:
         points, n_stepped = leading_components(points, DIMENSIONS, seed), 0
+    found = [_against_stand_ins(points, n_stepped, counts, rng, seed)]
+    if points.shape[1] - n_stepped > FEW_DIMENSIONS:  # Many columns of noise can hide groups in a few.
+        leading = leading_components(points[:, n_stepped:], FEW_DIMENSIONS, seed)
+        found.append(_against_stand_ins(leading, 0, counts, rng, seed))
+    return max(found, key=lambda each: (each.found, each.tighter_by))
+
+
+def _against_stand_ins(
+    points: np.ndarray, n_stepped: int, counts: list[int], rng: np.random.Generator, seed: int
+) -> Structure:
     ours = _looseness(points, counts, seed)
     gaps, bars = [], []
     for shape in ("gaussian", "uniform"):
@@ -64,7 +73,7 @@ def find_structure(points: np.ndarray, n_clusters: int, seed: int) -> Structure:
     clearance = (np.array(gaps) - np.array(bars)).min(axis=0)
     best = int(clearance.argmax())
     gap = max(min(gap[best] for gap in gaps), 0)
-    return Structure(found=bool(clearance[best] > 0), tighter_by=float(1 - np.exp(-gap)), at_k=counts[best])
+    return Structure(found=bool(clearance[best] > 0), tighter_by=float(1 - np.exp(-gap)))
 
 
 def _looseness(points: np.ndarray, counts: list[int], seed: int) -> np.ndarray:

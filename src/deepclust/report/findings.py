@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, confusion_matrix
 
 from deepclust.data.dataset import Dataset
 from deepclust.evaluation.metrics import against_truth
@@ -91,4 +92,7 @@ class Findings:
         scores, ours = (against_truth(self.dataset.labels, each) for each in (labels, self.model.labels_))
         agreement = float(adjusted_rand_score(labels, self.model.labels_))
         as_good = scores["ari"] >= ours["ari"] - 0.01 if scores else agreement >= 0.9
+        # Numbered like the clusters that they overlap most, so that the two maps share their colours.
+        overlaps = confusion_matrix(labels, self.model.labels_, labels=range(self.model.n_clusters_))
+        labels = linear_sum_assignment(overlaps, maximize=True)[1][labels]
         return {"labels": labels[self.shown], "metrics": scores, "agreement": agreement, "as_good": as_good}

@@ -7,6 +7,7 @@ import pandas as pd
 
 from deepclust.report.findings import Findings
 from deepclust.rows import sample
+from deepclust.stages.prepare.cells import first_spellings
 from deepclust.stages.prepare.columns import CategoryColumn, NumberColumn
 from deepclust.stages.prepare.tables import TablePreparer
 
@@ -27,7 +28,13 @@ def spelt(value: float, role: str = "number") -> str:
     """Return a number or a date as one would write it."""
     if role == "date":
         return str(np.datetime64(round(value), "D"))
-    return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.4g}"
+    return (
+        f"{value:,.0f}"
+        if abs(value) >= 100_000
+        else f"{value:.0f}"
+        if abs(value) >= 1_000
+        else f"{value:.4g}"
+    )
 
 
 def traits(findings: Findings) -> dict[int, list[Trait]]:
@@ -36,7 +43,12 @@ def traits(findings: Findings) -> dict[int, list[Trait]]:
     assert isinstance(preparer, TablePreparer)
     table, labels = findings.dataset.rows, findings.model.labels_[rows]
     found: dict[int, list[Trait]] = {cluster: [] for cluster in findings.members}
-    for column, values in preparer.read(table.iloc[rows] if isinstance(table, pd.DataFrame) else table[rows]):
+    table = (table.iloc[rows] if isinstance(table, pd.DataFrame) else pd.DataFrame(table[rows])).rename(
+        columns=str
+    )
+    for column, values in preparer.read(table):
+        if isinstance(column, CategoryColumn):
+            values = first_spellings(table[column.name]).fillna("(blank)").to_numpy(object)
         compare = _compare_categories if isinstance(column, CategoryColumn) else _compare_numbers
         known = pd.notna(values)
         for cluster, own in found.items():
@@ -61,6 +73,4 @@ def _compare_categories(column: CategoryColumn, values: np.ndarray, inside: np.n
     here, elsewhere = (pd.Series(values[rows]).value_counts(normalize=True) for rows in (inside, ~inside))
     lead = here - elsewhere.reindex(here.index, fill_value=0)
     value = lead.idxmax()
-    return Trait(
-        column.name, f"{value or '(blank)'}: {here[value]:.0%}", f"{elsewhere.get(value, 0):.0%}", lead[value]
-    )
+    return Trait(column.name, f"{value}: {here[value]:.0%}", f"{elsewhere.get(value, 0):.0%}", lead[value])

@@ -1,10 +1,12 @@
 """Choosing the number of clusters, without labels."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score, pairwise_distances, silhouette_score
 from sklearn.mixture import GaussianMixture
 
@@ -32,13 +34,13 @@ def elbow_sharpness(inertias: np.ndarray) -> np.ndarray:
     return gains[:-1] - gains[1:]
 
 
-def choose_n_clusters(codes: np.ndarray, max_clusters: int, seed: int) -> dict[str, Any]:
+def choose_n_clusters(points: np.ndarray, max_clusters: int, seed: int) -> dict[str, Any]:
     """Return the "choice", the "runner_up", and the curves that were weighed, for K from 2 up.
 
-    Four criteria judge k-means on the codes. Each is scaled to 0-1 over the candidates, and the best
+    Four criteria judge k-means on the points. Each is scaled to 0-1 over the candidates, and the best
     mean wins.
     """
-    points = leading_components(codes[sample(len(codes), SAMPLE_SIZE, seed)], DIMENSIONS, seed)
+    points = leading_components(points[sample(len(points), SAMPLE_SIZE, seed)], DIMENSIONS, seed)
     n_distinct = len(distinct(points))
     counts = list(range(2, max(min(max_clusters, n_distinct, len(points) // 3), 2) + 1))
     fits = {
@@ -79,4 +81,5 @@ def _judge(points: np.ndarray, distances: np.ndarray, fit: KMeans, seed: int) ->
         half = points[sample(len(points), max(len(points) // 2, k), seed + halving)]
         refit = KMeans(k, n_init=3, random_state=seed + halving).fit(half)
         agreement.append(adjusted_rand_score(labels, refit.predict(points)))
-    return silhouette, mixture.fit(points).bic(points), float(np.mean(agreement))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # A rough fit will do.
+        return silhouette, mixture.fit(points).bic(points), float(np.mean(agreement))

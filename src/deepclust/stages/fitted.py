@@ -1,5 +1,6 @@
 """The fitted stages, and the one way from prepared rows through them to labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,10 @@ from deepclust.stages.clusterers import Labeller
 from deepclust.stages.encoders import Autoencoder, Encoder
 from deepclust.stages.finetune import FineTune
 from deepclust.stages.refine import SelfTrain
-from deepclust.stages.trust import Closeness, Outliers
+from deepclust.stages.trust import Closeness, Novelty, Outliers
+
+LARGEST_COMPARED = 3 * 64 * 64
+"""Larger rows, such as photos, are compared by their codes alone."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +42,7 @@ class Stages(Settings):
 
     encoder: Encoder | None = None
     outliers: Outliers | None = None
+    novelties: Sequence[Novelty] = ()
     finetune: FineTune | None = None
     manifold: Any = None
     clusterer: Labeller | None = None
@@ -61,8 +66,21 @@ class Stages(Settings):
         """Return the rows in the last space that no training has bent."""
         return flat(values if self.judges_input else codes)
 
-    def flag(self, values: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """Return True for each outlier."""
+    def views(self, values: np.ndarray, codes: np.ndarray) -> list[np.ndarray]:
+        """Return the spaces in which to look for novel rows. Fixed features can be blind to noise and scale."""
+        if self.judges_input:
+            return [flat(values)]
+        return [flat(codes), flat(values)] if values[0].size <= LARGEST_COMPARED else [flat(codes)]
+
+    def novel(self, values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """Return True for each row that is unlike the training rows in some view."""
+        flags = np.zeros(len(values), bool)
+        for novelty, view in zip(self.novelties, self.views(values, codes), strict=False):
+            flags |= novelty.predict(view)
+        return flags
+
+    def far(self, values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """Return True for each row that lies far out, alone or in a tiny group."""
         if self.outliers is None:
             return np.zeros(len(values), bool)
         return self.outliers.predict(self.evidence(values, codes))
@@ -109,4 +127,5 @@ class Stages(Settings):
     def assign(self, values: np.ndarray, device: torch.device | str = "cpu") -> Assignment:
         """Run prepared rows through every stage."""
         codes = self.encode(values, device)
-        return self.assess(codes, *self.label(values, self.embed(codes), device), self.flag(values, codes))
+        outliers = self.far(values, codes) | self.novel(values, codes)
+        return self.assess(codes, *self.label(values, self.embed(codes), device), outliers)

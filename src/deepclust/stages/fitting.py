@@ -17,7 +17,7 @@ from deepclust.stages.encoders import Encoder
 from deepclust.stages.fitted import Assignment, Stages
 from deepclust.stages.manifolds import fit_manifold
 from deepclust.stages.plan import Plan, configured
-from deepclust.stages.trust import Closeness, Outliers
+from deepclust.stages.trust import Closeness, Novelty, Outliers
 from deepclust.storage.cache import StageCache
 from deepclust.storage.fingerprint import derive_seed
 from deepclust.training.phase import Curve
@@ -34,7 +34,7 @@ class Fitting:
     ) -> None:
         self.values, self.plan, self.seed, self.trainer = values, plan, seed, trainer
         limits = trainer.max_steps, trainer.max_epochs
-        self.cache = StageCache(cache_dir, values, seed, trainer.hardware(), limits)
+        self.cache = StageCache(cache_dir, values, trainer.hardware(), limits)
         self.stages = Stages()
         self.codes = self.embedding = np.asarray(values)
         self.pretrained: Encoder | None = None
@@ -52,7 +52,7 @@ class Fitting:
         def fit(run: Run) -> list[Any]:
             return [encoder.fit(self.values, run), self._encoded(encoder)]
 
-        self.stages.encoder, self.codes = self._stage("encoder", encoder, fit)
+        self.stages.encoder, self.codes = self._stage("encoder", encoder, fit, seeded=encoder.seeded)
         self.pretrained = self.stages.encoder
 
     def set_outliers_aside(self, share: float, sample_size: int, n_clusters: int | None) -> None:
@@ -61,8 +61,14 @@ class Fitting:
             if share:
                 evidence = self.stages.evidence(self.values, self.codes)
                 self.stages.outliers = Outliers(share=share).fit(evidence, derive_seed(self.seed, "outliers"))
-            self.outliers = self.stages.flag(self.values, self.codes)
+            self.outliers = self.stages.far(self.values, self.codes)
             self.inliers = np.flatnonzero(~self.outliers)
+            if share:
+                seed = derive_seed(self.seed, "novelty")
+                usual = self.inliers[sample(len(self.inliers), 2_000, seed)]
+                views = self.stages.views(self.values[usual], self.codes[usual])
+                self.stages.novelties = [Novelty().fit(view, seed) for view in views]
+                self.outliers |= self.stages.novel(self.values, self.codes)
             self.sampled = self.inliers[
                 sample(len(self.inliers), sample_size, derive_seed(self.seed, "sample"))
             ]
@@ -77,9 +83,13 @@ class Fitting:
                 )
 
     def choose_n_clusters(self, max_clusters: int) -> dict[str, Any]:
-        """Weigh each number of clusters on the codes."""
+        """Weigh each number of clusters: on the manifold, unless fine-tuning needs the number before that."""
+        points = self.codes
+        if self.plan.finetune is None:
+            self.embed(max_clusters)
+            points = self.embedding
         with self._timed("n_clusters"):
-            return choose_n_clusters(self.codes[self.sampled], max_clusters, derive_seed(self.seed, "count"))
+            return choose_n_clusters(points[self.sampled], max_clusters, derive_seed(self.seed, "count"))
 
     def finetune(self, n_clusters: int) -> None:
         """Fine-tune the encoder, and encode every row again."""
@@ -99,8 +109,9 @@ class Fitting:
 
     def embed(self, n_clusters: int) -> None:
         """Fit the manifold on the sample, and place every row."""
-        self.embedding = self.codes
         if self.plan.manifold is None:
+            self.embedding = self.codes
+        if self.plan.manifold is None or self.stages.manifold is not None:
             return
         stage = configured(self.plan.manifold, n_clusters=n_clusters, seed=derive_seed(self.seed, "manifold"))
 
@@ -151,11 +162,13 @@ class Fitting:
     def _encoded(self, encoder: Any) -> np.ndarray:
         return encoder.transform(self.values, self.trainer.device)
 
-    def _stage(self, name: str, settings: Any, fit: Callable[[Run], T]) -> T:
+    def _stage(self, name: str, settings: Any, fit: Callable[[Run], T], *, seeded: bool = True) -> T:
         seed = derive_seed(self.seed, name)
         with self._timed(name):
             result, reused = self.cache.fetch(
-                name, settings, lambda folder: fit(Run(seed=seed, trainer=self.trainer, checkpoints=folder))
+                name,
+                [settings, seed if seeded else None],
+                lambda folder: fit(Run(seed=seed, trainer=self.trainer, checkpoints=folder)),
             )
         curves = getattr(result[0] if isinstance(result, list) else result, "curves_", {})
         self.curves |= curves

@@ -28,7 +28,7 @@ def recipe(kind: Kind, n_rows: int, shape: tuple[int, ...], *, discrete: bool = 
             "clusterer": GMM(),
             "refine": SelfTrain(),
         }
-    return {"encoder": Backbone(), "manifold": UMAP(), "clusterer": GMM()}
+    return {"encoder": Backbone(), "manifold": UMAP(layout="fast"), "clusterer": KMeans()}
 
 
 def _for_table(n_rows: int, n_features: int, discrete: bool) -> dict[str, Any]:

@@ -26,16 +26,13 @@ class Outliers(Settings):
     factor: float = 1.4
 
     def fit(self, rows: np.ndarray, seed: int) -> Self:
-        size = int(np.clip(4_000_000 // flat(rows).shape[1], 200, 2_000))
-        self.rows_ = flat(rows[sample(len(rows), size, seed)])
+        self.rows_ = _stored_sample(rows, seed)
         group = self.share * len(self.rows_)
         # A sample may hold more than its share of a tiny group: allow three standard errors.
         group += 3 * math.sqrt(group * (1 - len(self.rows_) / len(rows)))
         self.count_ = 2 * max(math.floor(group + 1e-9), 1) + 1
         self.reaches_ = neighbour_graph(self.rows_, self.count_)[0][:, -1]
-        radius = np.median(np.linalg.norm(self.rows_ - np.median(self.rows_, axis=0), axis=1))
-        # Where most rows have copies their reach is 0, which must not make every other row an outlier.
-        self.usual_ = float(max(np.quantile(self.reaches_, 0.95), radius / 10, self.rows_.std() * 1e-3))
+        self.usual_ = _usual(self.reaches_, 0.95, self.rows_)
         return self
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
@@ -47,6 +44,40 @@ class Outliers(Settings):
                 for distances, positions in nearest(self.rows_, rows, self.count_)
             ]
         )
+
+
+class Novelty(Settings):
+    """Flags rows with no close company among the training rows, such as junk within their range.
+
+    A row is novel if its second-nearest stored row is `factor` times as far as it is for 99% of them.
+    """
+
+    factor: float = 1.1
+
+    def fit(self, rows: np.ndarray, seed: int) -> Self:
+        self.rows_ = _stored_sample(rows, seed)
+        self.usual_ = _usual(self._reaches(self.rows_), 0.99, self.rows_)
+        return self
+
+    def _reaches(self, rows: np.ndarray) -> np.ndarray:
+        distances = np.concatenate([distances for distances, _ in nearest(self.rows_, rows, 3)])
+        stored = distances[:, 0] <= 1e-4 * distances[:, -1]  # A row is no company for itself.
+        return np.where(stored, distances[:, -1], distances[:, :2].max(axis=1))
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        """Return True for each novel row."""
+        return self._reaches(rows) > self.factor * self.usual_
+
+
+def _stored_sample(rows: np.ndarray, seed: int) -> np.ndarray:
+    size = int(np.clip(4_000_000 // rows[0].size, 200, 2_000))
+    return flat(rows[sample(len(rows), size, seed)])
+
+
+def _usual(reaches: np.ndarray, quantile: float, rows: np.ndarray) -> float:
+    radius = np.median(np.linalg.norm(rows - np.median(rows, axis=0), axis=1))
+    # Where most rows have copies their reach is 0, which must not make every other row stand out.
+    return float(max(np.quantile(reaches, quantile), radius / 10, rows.std() * 1e-3))
 
 
 class Closeness(Settings):

@@ -16,7 +16,14 @@ class SelfTraining(Phase):
     labels: Tensor
 
     def __init__(
-        self, network: nn.Module, values: np.ndarray, labels: np.ndarray, schedule: Schedule, run: Run, *, strength: float
+        self,
+        network: nn.Module,
+        values: np.ndarray,
+        labels: np.ndarray,
+        schedule: Schedule,
+        run: Run,
+        *,
+        strength: float,
     ) -> None:
         super().__init__("refine", values, schedule, run)
         self.network, self.strength = network, strength

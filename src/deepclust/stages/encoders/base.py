@@ -14,6 +14,8 @@ class Encoder(Settings):
     """Settings that learn, at fit time, to turn prepared rows into codes."""
 
     kinds: ClassVar[tuple[Kind, ...]] = ("table", "series", "images")
+    seeded: ClassVar[bool] = True
+    """False if the codes do not depend on the seed, so that all seeds share one cache entry."""
 
     def fit(self, values: np.ndarray, run: Run) -> Self:
         """Learn from the prepared rows."""

@@ -42,8 +42,8 @@ class Reduction(Settings):
 class Orientations(Encoder):
     """Local histograms of gradient orientation, for small grey images."""
 
-    code_size: Count = 50
-    whitening: NonNegative = 0.25
+    code_size: Count = 100
+    whitening: NonNegative = 0.4
 
     kinds = ("images",)
 
@@ -102,9 +102,10 @@ class Backbone(Encoder):
     """
 
     name: str = "vit_small_patch14_dinov2.lvd142m"
-    size: Count = 112
+    size: Count = 168
 
     kinds = ("images",)
+    seeded = False
     batch_size: ClassVar[int] = 16
 
     def _network(self, *, pretrained: bool) -> nn.Module:

@@ -72,6 +72,11 @@ def to_categories(cells: pd.Series) -> pd.Series:
     return pd.Series(np.array([*map(key, values), ""], dtype=object)[codes], index=cells.index)
 
 
+def first_spellings(cells: pd.Series) -> pd.Series:
+    """Return each cell as its category was first spelt, with NaN for blanks."""
+    return to_text(cells).groupby(to_categories(cells).to_numpy()).transform("first")
+
+
 def _bare(cells: pd.Series) -> pd.Series:
     text = to_text(cells)
     if text.str.contains(r"[^\d.,eE+-]").any():

@@ -129,14 +129,16 @@ class TablePreparer(Settings):
 
     def describe(self) -> list[tuple[str, ...]]:
         """Return each column's name, role and a remark."""
-        widths = {column.name: column.width for column in self.columns_}
+        used = {column.name: column for column in self.columns_}
 
         def remark(name: str, role: Role) -> str:
             if role == "category":
-                return f"{widths[name]} values"
+                return f"{used[name].width} values"
+            if name in used and used[name].discrete_:
+                return "few steps, so weighed like a category"
             return (
                 "on one scale with the others"
-                if self.shared_ and name in widths
+                if self.shared_ and name in used
                 else DESCRIPTIONS.get(role, "")
             )
 
