@@ -34,6 +34,8 @@ VARIANTS = {
     "empty rows": lambda t: t.to_csv(index=False).replace("\n", "\n,,,,,\n\n", 9).encode(),
     "trailing separators": lambda t: t.to_csv(index=False).replace("\n", ",\n").encode(),
     "separator line": lambda t: ("sep=|\n" + t.to_csv(index=False, sep="|")).encode(),
+    "units": lambda t: t.to_csv(index=False).replace("\n", "\n,years,EUR,,,\n", 1).encode(),
+    "code fence": lambda t: f"```csv\n{t.to_csv(index=False)}```\n".encode(),
     "total": lambda t: (t.to_csv(index=False) + "Total,,99999,,,\n").encode(),
 }
 
@@ -52,6 +54,11 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(variant, customers):
     assert features(path) == features("clean.csv")
     assert features(path)[0][:2] == ["00000", "00001"]
     assert {city.casefold() for city in load_file(path).rows.iloc[:, 3]} == {"köln", "münchen", "bonn"}
+
+
+def test_a_first_row_of_unknown_numbers_is_not_taken_for_units():
+    Path("a.csv").write_text("name,age,kg\nAda,unknown,unknown\n" + "Bo,3,4\n" * 9)
+    assert len(load_file("a.csv").rows) == 10
 
 
 def test_a_file_without_a_header_loses_no_row():

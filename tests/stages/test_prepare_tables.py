@@ -25,6 +25,7 @@ def column(values, name="x", **attrs):
         (["1,234.5", " 2 ", "N/A"], [1234.5, 2, np.nan]),
         (["1.234,5", "1.250", "-"], [1234.5, 1250, np.nan]),
         (["1 234,5 €", "−3,0 €", "1'000"], [1234.5, -3, 1000]),
+        (["１２", "1\u202f234\u202f567", "٣"], [12, 1234567, np.nan]),
         (["$1,200", "(3.50)", "12%", "1e-3", "+4"], [1200, -3.5, 12, 0.001, 4]),
     ],
 )
@@ -66,7 +67,7 @@ def test_a_truly_ambiguous_date_is_an_error_until_the_order_is_named():
 
 
 def test_categories_ignore_case_and_spacing():
-    assert to_categories(column([" New  York", "new york", "NA", 2.0, "2"])).tolist() == ["new york"] * 2 + [
+    assert to_categories(column([" New  York", "new york.", "NA", 2.0, "2"])).tolist() == ["new york"] * 2 + [
         "",
         "2",
         "2",

@@ -66,10 +66,13 @@ def _largest_sheet(path: Path, notes: list[str]) -> pd.DataFrame:
 
 def _delimited(text: str, name: str) -> tuple[pd.DataFrame, str]:
     """Return every cell of a delimited file, and its separator."""
-    if "\0" in text or not text.strip():
+    if not text.strip():
+        raise InputError(f"{name} is empty.")
+    if "\0" in text:
         raise InputError(
-            f"{name} is empty, or not a table. deepclust reads CSV, TSV, xlsx, Parquet, npy and ts."
+            f"{name} holds a NUL byte, so it is damaged or not text. Save it as CSV, xlsx or Parquet."
         )
+    text = re.sub(r"\A```\w*|```\s*\Z", "", text) if text.startswith("```") else text  # Pasted from a chat.
     if stated := re.match(r"(?i)sep=(.)\r?\n", text):
         separator, text = stated[1], text[stated.end() :]
     else:
@@ -133,6 +136,9 @@ def _under_header(grid: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFra
         return grid.iloc[top:].set_axis([str(n) for n in range(grid.shape[1])], axis=1).reset_index(drop=True)
     _refuse_overlong_rows(header, filled.iloc[top + 1 :], name)
     body = _without_footer(body[(body != grid.iloc[top]).any(axis=1)], notes)
+    if len(body) > 2 and _is_units(body.iloc[0], body.iloc[1 : 1 + LOOK_AHEAD]):
+        notes.append("Skipped the line of units under the header.")
+        body = body.iloc[1:]
     names = [label or f"column {position}" for position, label in enumerate(header, start=1)]
     if twice := [label for label, count in Counter(names).items() if count > 1]:
         raise InputError(f"{name} has two columns named {twice[0]!r}. Rename one.")
@@ -147,6 +153,17 @@ def _is_header(row: pd.Series, below: pd.DataFrame) -> bool:
     """Say whether a row has no numbers while the next one has."""
     return bool(
         not _numeric(row).any() and cells.to_text(row).notna().all() and _numeric(below.iloc[0]).any()
+    )
+
+
+def _is_units(row: pd.Series, below: pd.DataFrame) -> bool:
+    """Say whether a row has no number, words over columns of numbers, and nothing to name it by."""
+    if _numeric(row).any():
+        return False
+    worded = cells.to_text(row).notna().to_numpy()
+    numeric = _numeric(pd.Series(below.to_numpy().ravel())).reshape(below.shape).mean(axis=0) > 0.8
+    return bool(
+        worded[numeric].any() and not (worded & ~numeric & ~row.str.match(r"\s*[(\[]").to_numpy()).any()
     )
 
 

@@ -46,18 +46,16 @@ class ClusteringLayer(nn.Module):
     @torch.no_grad()
     def revive(self, codes: Tensor) -> int:
         """Move each centre that has no rows into the largest cluster, and return how many were moved."""
-        moved = 0
-        for cluster in range(len(self.centres)):
+        most = 2 * len(self.centres)  # A move can empty another cluster.
+        for moved in range(most):
             nearest, labels = self.distances(codes).min(dim=1)
             sizes = labels.bincount(minlength=len(self.centres))
             if sizes.min() > 0:
-                break
-            if sizes[cluster] == 0:
-                members = (labels == sizes.argmax()).nonzero()[:, 0]
-                # A row well away from the old centre, but not the farthest, which may be a stray.
-                self.centres[cluster] = codes[members[nearest[members].argsort()[len(members) * 9 // 10]]]
-                moved += 1
-        return moved
+                return moved
+            members = (labels == sizes.argmax()).nonzero()[:, 0]
+            # A row well away from the old centre, but not the farthest, which may be a stray.
+            self.centres[sizes.argmin()] = codes[members[nearest[members].argsort()[len(members) * 9 // 10]]]
+        return most
 
 
 def initial_centres(

@@ -32,8 +32,9 @@ BLANKS = [
     ".",
 ]
 _NUMBER = r"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:{0}\d{{2,3}})*{0}\d{{3}})(?:{1}\d*)?|{1}\d+)(?:[eE][+-]?\d+)?"
+_NUMBER = _NUMBER.replace(r"\d", "[0-9]")  # Other scripts' digits would match, but not parse.
 _NUMBERS = {".": _NUMBER.format(",", r"\."), ",": _NUMBER.format(r"\.", ",")}
-_DECORATION = "[$€£¥₹%'’\u00a0\u202f]|^(?:USD|EUR|GBP|CHF)|(?:USD|EUR|GBP|CHF)$"
+_DECORATION = "[$€£¥₹%'’]|^(?:USD|EUR|GBP|CHF)|(?:USD|EUR|GBP|CHF)$"
 _DAY_AND_MONTH = r"^(\d{1,2})([./-])(\d{1,2})[./-](?:\d{4}|\d{2})\b"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = (
@@ -69,7 +70,10 @@ def to_text(cells: pd.Series) -> pd.Series:
 def to_categories(cells: pd.Series) -> pd.Series:
     """Return each cell's `key`, with "" for a blank. Whole numbers lose their decimals: 2.0 is 2."""
     codes, values = pd.factorize(to_text(cells).str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True))
-    return pd.Series(np.array([*map(key, values), ""], dtype=object)[codes], index=cells.index)
+    return pd.Series(
+        np.array([*(key(value).removesuffix(".") for value in values), ""], dtype=object)[codes],
+        index=cells.index,
+    )
 
 
 def first_spellings(cells: pd.Series) -> pd.Series:
@@ -79,9 +83,14 @@ def first_spellings(cells: pd.Series) -> pd.Series:
 
 def _bare(cells: pd.Series) -> pd.Series:
     text = to_text(cells)
-    if text.str.contains(r"[^\d.,eE+-]").any():
-        text = text.str.replace(_DECORATION, "", regex=True).str.strip().str.replace("−", "-")
-        text = text.str.replace(r"(\d) (\d{3})", r"\1\2", regex=True).str.replace(
+    if text.str.contains(r"[^0-9.,eE+-]").any():
+        text = (
+            text.str.normalize("NFKC")
+            .str.replace(_DECORATION, "", regex=True)
+            .str.strip()
+            .str.replace("−", "-")
+        )
+        text = text.str.replace(r"(\d) (?=\d{3})", r"\1", regex=True).str.replace(
             r"^\((.*)\)$", r"-\1", regex=True
         )
     return text

@@ -1,0 +1,65 @@
+"""Make the tables of docs/results.md from docs/data/runs.csv.
+
+    python scripts/results.py [FOLDER]
+
+With the folder that scripts/experiments filled, its sweeps first replace their lines in runs.csv.
+In the page, a table stands between `<!-- SWEEP METRIC [mean] -->` and `<!-- end -->`.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from deepclust.evaluation.sweeps import cells, per_run_scores, read_runs
+from deepclust.report.tables import grids, markdown
+
+DOCS = Path(__file__).parents[1] / "docs"
+RUNS, PAGE = DOCS / "data" / "runs.csv", DOCS / "results.md"
+ORDER = ["none", "isomap", "tsne", "umap", "mlp", "kmeans", "gmm", "kshape", "dec", "idec", "n2d", "dtc"]
+ORDER += ["eucl", "cid", "cor", "acf", "auto", "mnist", "mnist_test", "usps", "fashion_mnist", "pendigits"]
+
+
+def collect(folder: Path) -> None:
+    sweeps = {path.name: per_run_scores(read_runs(path)) for path in sorted(folder.glob("*/"))}
+    runs = pd.concat(sweeps, names=["sweep", None]).reset_index("sweep")
+    runs = runs.assign(data=[Path(name).stem for name in runs["data"]], seconds=runs["seconds"].round())
+    if RUNS.exists():
+        runs = pd.concat([pd.read_csv(RUNS).query("sweep not in @sweeps"), runs])
+    runs = runs.drop(columns="silhouette_input").sort_values(["sweep", "setting", "data", "seed"])
+    runs.to_csv(RUNS, index=False, float_format="%.4g")
+
+
+def rank(name: str) -> list[tuple[int, str]]:
+    words = [word.rpartition("=")[2] for word in name.split()]
+    return [(ORDER.index(word) if word in ORDER else len(ORDER), word) for word in words]
+
+
+def table(runs: pd.DataFrame, metric: str, *, mean: bool) -> str:
+    """Return one metric's table. With `mean`, each seed's scores are first averaged over the data sets."""
+    if mean:
+        how = dict.fromkeys(runs.select_dtypes("float"), "mean") | {"scored": "all", "source": "first"}
+        name = f"mean {metric.upper()} of {runs['data'].nunique()} sets"
+        runs = runs.groupby(["setting", "seed"]).agg(how).reset_index().assign(data=name, status="ok")
+    runs = runs.sort_values(["setting", "data"], key=lambda names: names.map(rank).map(tuple))
+    return markdown(grids(cells(runs))[metric.upper()])
+
+
+def page() -> str:
+    """Return the page with every table made anew."""
+    runs = pd.read_csv(RUNS)
+
+    def filled(match: re.Match[str]) -> str:
+        text = table(runs[runs["sweep"] == match[2]], match[3], mean=bool(match[4]))
+        return f"{match[1]}\n\n{text}\n<!-- end -->"
+
+    return re.sub(
+        r"(<!-- (\w+) (\w+)( mean)? -->).*?<!-- end -->", filled, PAGE.read_text("utf-8"), flags=re.S
+    )
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        collect(Path(sys.argv[1]))
+    PAGE.write_text(page(), "utf-8")
