@@ -79,6 +79,7 @@ def test_categories_ignore_case_and_spacing():
     [
         (RNG.normal(size=200), "number", ""),
         (RNG.lognormal(0, 1.2, 200), "amount", ""),
+        (np.repeat([1, 8, 64], 50) * RNG.lognormal(0, 0.2, 150), "amount", ""),
         (np.append(RNG.normal(50, 1, 199), 1e6), "number", ""),
         (RNG.permutation(200) + 1000, "ignore", "looks like an ID"),
         ([f"C-{n}" for n in range(200)], "ignore", "looks like an ID"),
@@ -122,5 +123,6 @@ def test_blanks_take_the_median_and_infinity_is_refused():
     table = pd.DataFrame({"x": [1.0, 2.0, 9.0, None]})
     features = TablePreparer().fit(table).transform(table)
     assert features[3] == features[1]
+    assert TablePreparer().fit(table).describe() == [("x", "number", "25.0% blank and set to the median")]
     with pytest.raises(InputError, match="'x' holds infinity"):
         TablePreparer().fit(table.fillna(np.inf))

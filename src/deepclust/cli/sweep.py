@@ -32,7 +32,8 @@ def finish(folder: Path, logger: dict[str, Any], *, since: float) -> None:
     table = tabulate(folder)
     with tracking(build(logger), folder, {}, group=folder.name) as tracker:
         tracker.finish({}, [folder / "table.png"], table)
-    if failed := sum("metrics" not in run and run["finished"] >= since for run in read_runs(folder)):
+    if failed := [run for run in read_runs(folder) if "metrics" not in run and run["finished"] >= since]:
         raise DeepclustError(
-            f"{failed} job(s) did not finish. Each has the cause in its result.json and run.log."
+            f"{len(failed)} job(s) did not finish; each has the cause in its result.json and run.log. "
+            f"The first {failed[0]['status'].replace('unfinished', 'was killed.')}"
         )

@@ -127,14 +127,14 @@ def show_summary(result: Mapping[str, Any], folder: Path) -> None:
         result["verdict"],
     ]
     if choice := result.get("n_clusters_choice"):
-        lines.append(f"Chose {choice['choice']} clusters; the runner-up is {choice['runner_up']}.")
+        lines.append(f"Chose {choice['choice']} clusters; the runner-up is {choice['runner_up'] or 'none'}.")
     if tuned := result.get("finetune"):
         lines.append(f"Before fine-tuning: {scores_line(tuned['before'])}")
         lines.append(f"Fine-tuning stopped after {tuned['steps']:,} steps: {tuned['stop_reason']}.")
     times = [
         f"{name} {'cached' if name in result['cached'] else f'{seconds:.0f} s'}"
         for name, seconds in result["seconds"].items()
-        if seconds >= 0.5 or name in result["cached"]
+        if seconds >= 0.5 or name in ("total", *result["cached"])
     ]
     lines += [
         scores_line(result["metrics"]),

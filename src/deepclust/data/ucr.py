@@ -25,15 +25,16 @@ def load_ucr(name: str) -> Dataset:
     root = data_folder() / "ucr"
     known = {each.casefold(): each for each in [*NAMES, *(path.name for path in root.glob("*/"))]}
     name = known.get(str(name).casefold(), str(name))
-    if not re.fullmatch(r"[\w-]+", name):
-        raise InputError(f"There is no UCR set {name!r}. {suggest(name, known.values())}")
+    # The archives grow, so an unknown name is tried, unless it is nearly a known one.
+    misspelt = name.casefold() not in known and get_close_matches(name.casefold(), known, cutoff=0.8)
+    if misspelt or not re.fullmatch(r"[\w-]+", name):
+        raise InputError(
+            f"There is no UCR set {name!r} in the archive or in {root}. {suggest(name, known.values())}"
+        )
     if not _pair(root / name):
         try:
             _download(root / name)
         except InputError as error:
-            # The archives grow, so a name that we do not know is tried before it is doubted.
-            if name not in NAMES and get_close_matches(name.casefold(), known):
-                raise InputError(f"There is no UCR set {name!r}. {suggest(name, known.values())}") from error
             raise InputError(
                 f"{error} Or put {name}_TRAIN and {name}_TEST (.ts or .tsv) in {root / name}."
             ) from error

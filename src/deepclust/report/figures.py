@@ -12,7 +12,7 @@ from deepclust.report.style import colour, grid, short
 
 
 def spaces(findings: Findings) -> Figure | None:
-    """The codes beside the manifold, each in the plane that best keeps the clusters apart."""
+    """The rows before and after the last mapping, each in the plane that best keeps the clusters apart."""
     model, stages = findings.model, findings.model.stages_
     if stages.encoder is None and stages.manifold is None:
         return None
@@ -71,8 +71,14 @@ def losses(findings: Findings) -> Figure | None:
         points = pd.DataFrame(curve).set_index("step")
         for name in points:
             axis.plot(points[name], label=name, marker="." if len(points) < 10 else None)
-        axis.set(title=phase, xlabel="step", yscale="log" if points.min(axis=None) > 0 else "linear")
-        axis.legend()
+        axis.set(
+            title=phase, xlabel="step", ylabel="loss", yscale="log" if points.min(axis=None) > 0 else "linear"
+        )
+        # The usual labels of a log axis are formulas, which `styled` turns off.
+        axis.yaxis.set_major_formatter("{x:g}")
+        axis.yaxis.set_minor_formatter("{x:g}" if points.max(axis=None) < 10 * points.min(axis=None) else "")
+        if len(points.columns) > 1:
+            axis.legend(loc="upper center", bbox_to_anchor=(0.5, -0.25), ncols=3)
     return figure
 
 

@@ -17,6 +17,7 @@ _STYLE = {
     "axes.spines.right": False,
     "legend.frameon": False,
     "savefig.dpi": 110,
+    "savefig.bbox": "tight",
     "text.parse_math": False,  # A user's "$" is a dollar sign.
 }
 

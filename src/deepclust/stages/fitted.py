@@ -67,7 +67,7 @@ class Stages(Settings):
         return flat(values if self.judges_input else codes)
 
     def views(self, values: np.ndarray, codes: np.ndarray) -> list[np.ndarray]:
-        """Return the spaces in which to look for novel rows. Fixed features can be blind to noise and scale."""
+        """Return the spaces to look for novel rows in. Fixed features can be blind to noise and scale."""
         if self.judges_input:
             return [flat(values)]
         return [flat(codes), flat(values)] if values[0].size <= LARGEST_COMPARED else [flat(codes)]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import pkgutil
+import zipfile
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
@@ -37,7 +38,7 @@ def write(content: Any, folder: Path) -> None:
         raise InputError(f"{folder} exists and is not a saved model. Choose another folder.")
     with replacing(folder.resolve()) as temporary:
         temporary.mkdir()
-        skops.io.dump(content, temporary / ARCHIVE)
+        skops.io.dump(content, temporary / ARCHIVE, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
         manifest = {"format_version": FORMAT, "sha256": _digest(temporary / ARCHIVE), "versions": versions()}
         write_json(temporary / MANIFEST, manifest)
 

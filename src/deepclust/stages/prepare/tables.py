@@ -39,6 +39,7 @@ class TablePreparer(Settings):
     ----------
     columns_ : the columns in use, in order.
     roles_ : each column's name, role and a remark, the ignored ones too.
+    blanks_ : the share of blanks in each column of numbers.
     """
 
     scale: str = "auto"
@@ -62,10 +63,11 @@ class TablePreparer(Settings):
         if not self.columns_:
             reasons = ", ".join(f"{name!r}: {reason}" for name, _, reason in self.roles_[:5])
             raise InputError(f"No column is left to cluster by ({reasons}). Give one a role.")
-        numbers = []
+        numbers, self.blanks_ = [], {}
         for column, values in self.read(frame):
             column.fit(values)
             if isinstance(column, NumberColumn):
+                self.blanks_[column.name] = float(np.isnan(values).mean())
                 numbers.append((column, np.nan_to_num(values, nan=column.median_)))
         self.shared_ = self._shared_scale(
             [values for _, values in numbers], mixed=len(numbers) < len(self.columns_)
@@ -142,8 +144,11 @@ class TablePreparer(Settings):
                 else DESCRIPTIONS.get(role, "")
             )
 
+        def blanks(name: str) -> str:
+            return f"{share:.1%} blank and set to the median" if (share := self.blanks_.get(name)) else ""
+
         return [
-            (name, role, ", ".join(filter(None, [remark(name, role), reason.strip()])))
+            (name, role, ", ".join(filter(None, [remark(name, role), blanks(name), reason.strip()])))
             for name, role, reason in self.roles_
         ]
 
