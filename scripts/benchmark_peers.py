@@ -1,7 +1,7 @@
 """Run deepclust and its peers side by side, and chart accuracy against time.
 
     pip install --group peers
-    python scripts/benchmark_peers.py [usps] [mnist] [series]
+    python scripts/benchmark_peers.py [usps] [series]
 
 Each method is fitted once, with seed 0 and no cache, after a warm-up that compiles UMAP. The figures go to
 docs/data/peers.csv, and the chart to docs/images/peers.png. Run nothing else meanwhile.
@@ -63,7 +63,6 @@ CONTESTS = {
         "ClustPy DEC": theirs(lambda k: deep.DEC(k, random_state=0)),
         **KMEANS,
     },
-    "mnist": {"deepclust auto": ours(AutoCluster), "deepclust n2d": ours(N2D), **KMEANS},
     "series": {
         "deepclust auto": ours(AutoCluster),
         "deepclust dtc": ours(DTC),
@@ -71,7 +70,7 @@ CONTESTS = {
         **KMEANS,
     },
 }
-TITLES = {"usps": "USPS", "mnist": "MNIST", "series": "12 UCR sets"}
+TITLES = {"usps": "USPS", "series": "12 UCR sets"}
 
 
 def warm_up():
@@ -98,7 +97,7 @@ def contest(name):
 
 
 def chart(table):
-    figure, [axes] = grid(1, len(TITLES), 11, 3.3)
+    figure, [axes] = grid(1, len(TITLES), 10, 3.6)
     for axis, (name, title) in zip(axes, TITLES.items(), strict=True):
         for row in table[table["data"] == name].itertuples():
             ink = colour(0 if row.method.startswith("deepclust") else 7)

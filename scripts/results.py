@@ -24,10 +24,10 @@ ORDER += ["eucl", "cid", "cor", "acf", "auto", "mnist", "mnist_test", "usps", "f
 def collect(folder: Path) -> None:
     sweeps = {path.name: per_run_scores(read_runs(path)) for path in sorted(folder.glob("*/"))}
     runs = pd.concat(sweeps, names=["sweep", None]).reset_index("sweep")
-    runs = runs.assign(data=[Path(name).stem for name in runs["data"]], seconds=runs["seconds"].round())
+    runs = runs.assign(data=[Path(name).stem for name in runs["data"]])
     if RUNS.exists():
         runs = pd.concat([pd.read_csv(RUNS).query("sweep not in @sweeps"), runs])
-    runs = runs.drop(columns="silhouette_input").sort_values(["sweep", "setting", "data", "seed"])
+    runs = runs.drop(columns=["silhouette_input", "seconds"]).sort_values(["sweep", "setting", "data", "seed"])
     runs.to_csv(RUNS, index=False, float_format="%.4g")
 
 

@@ -97,7 +97,8 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
 
         with trainer.thread_budget(), torch.random.fork_rng(devices=[]):
             fitting.encode(asked)
-            fitting.set_outliers_aside(self.outlier_share, self.sample_size, asked)
+            fitting.set_outliers_aside(self.outlier_share)
+            fitting.draw_sample(self.sample_size, asked or 2)
             choice = {} if asked else fitting.choose_n_clusters(self.max_clusters)
             n_clusters = asked or choice["choice"]
             fitting.finetune(n_clusters)
@@ -117,10 +118,8 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         self.hardware_, self.pretrained_ = trainer.hardware(), fitting.pretrained
         self.reading_: dict[str, Any] = {}
         if kind == "series":
-            weights = self.labels_ == np.arange(n_clusters)[:, None]
-            self.mean_series_ = np.array(
-                [np.asarray(values)[w].sum(axis=0) / max(w.sum(), 1) for w in weights]
-            )
+            members = (np.asarray(values)[self.labels_ == cluster] for cluster in range(n_clusters))
+            self.mean_series_ = np.array([each.sum(axis=0) / max(len(each), 1) for each in members])
         return self
 
     def prepared(self, X: Any) -> np.ndarray:

@@ -108,6 +108,12 @@ def test_a_mistake_leaves_an_earlier_result_whole(cli, result):
     assert result("run")["status"] == "ok" and Path("run/labels.csv").exists()
 
 
+def test_a_run_replaces_no_files_but_an_earlier_runs(cli):
+    Path("paper/figures").mkdir(parents=True)
+    assert "not from an earlier run" in cli("train", "model=kmeans", "hydra.run.dir=paper", code=1).err
+    assert not Path("paper/result.json").exists()
+
+
 def test_runs_in_the_same_second_get_separate_folders(cli, monkeypatch):
     monkeypatch.setattr("deepclust.cli.destinations.time.strftime", lambda *_: "now")
     for _ in range(2):

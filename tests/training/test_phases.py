@@ -1,3 +1,5 @@
+import signal
+
 import numpy as np
 import pytest
 import torch
@@ -117,3 +119,20 @@ def test_fitting_leaves_the_callers_threads_and_random_numbers_alone(blobs):
     ).fit(blobs[0])
     assert model.hardware_["threads"] == 1
     assert torch.get_num_threads() == threads and torch.equal(torch.get_rng_state(), state)
+
+
+@pytest.mark.parametrize(
+    ("sent", "raised"), [(signal.SIGINT, KeyboardInterrupt), (signal.SIGTERM, SystemExit)]
+)
+def test_a_signal_stops_training_as_it_would_any_program(sent, raised, blobs):
+    class Sender(Watcher):
+        def curve(self, *_):
+            signal.raise_signal(sent)
+
+    before = signal.signal(
+        signal.SIGINT, signal.default_int_handler
+    )  # A background job starts with it ignored.
+    with pytest.raises(raised) as stopped, watching(Sender()):
+        DeepClustering(3, encoder=MLP(hidden=[4], steps=50)).fit(blobs[0])
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
+    assert getattr(stopped.value, "code", 143) == 143

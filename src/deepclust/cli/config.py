@@ -24,17 +24,15 @@ _MODEL_KEYS = ("prepare", *GROUPS[2:], "trainer", "max_clusters", "sample_size",
 
 def settings_of(config: DictConfig) -> dict[str, Any]:
     """Return, as plain values, what decides a job's result. A stage that is off is None."""
-    keys = ("seed", "n_clusters", "data", *_MODEL_KEYS)
-    values = {key: config[key] for key in keys}
-    values = {
-        key: OmegaConf.to_container(v, resolve=True, throw_on_missing=True)
-        if isinstance(v, DictConfig)
-        else v
-        for key, v in values.items()
-    }
-    return {
-        key: None if isinstance(v, dict) and v.get("_target_", "") is None else v for key, v in values.items()
-    }
+    return {key: _plain(config[key]) for key in ("seed", "n_clusters", "data", *_MODEL_KEYS)}
+
+
+def _plain(value: Any) -> Any:
+    if not isinstance(value, DictConfig):
+        return value
+    if value.get("_target_", "") is None:
+        return None
+    return OmegaConf.to_container(value, resolve=True, throw_on_missing=True)
 
 
 def build(description: Any) -> Any:
@@ -46,15 +44,10 @@ def build(description: Any) -> Any:
         raise InputError(f"This part of the config names no class in _target_: {description}")
     if (target := arguments.pop("_target_")) is None:
         return None
+    parts = {name: build(v) for name, v in arguments.items() if isinstance(v, dict) and "_target_" in v}
     try:
         # Arguments are passed as they are, or OmegaConf would read "${...}" in a user's column name.
-        make = instantiate({"_target_": target, "_partial_": True})
-        return make(
-            **{
-                name: build(v) if isinstance(v, dict) and "_target_" in v else v
-                for name, v in arguments.items()
-            }
-        )
+        return instantiate({"_target_": target, "_partial_": True})(**arguments | parts)
     except InstantiationException as error:
         raise InputError(f"{target} cannot be imported: {error.__cause__ or error}") from error
     except TypeError as error:

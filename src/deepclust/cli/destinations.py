@@ -30,6 +30,16 @@ def result_folder(source: Path, out: Path | None, *, overwrite: bool) -> Path:
     return folder
 
 
+def check_run_folder(folder: Path) -> None:
+    """Refuse to replace files that have our names, but that no run of ours wrote."""
+    record = folder / "result.json"
+    ours = record.is_file() and '"deepclust":' in record.read_text(errors="replace")
+    if not ours and (taken := [name for name in (*OUTPUTS, record.name) if (folder / name).exists()]):
+        raise InputError(
+            f"{folder} holds a {taken[0]} that is not from an earlier run. Choose another folder."
+        )
+
+
 def check_labels_file(out: Path, inputs: list[Path], *, overwrite: bool) -> None:
     """Refuse to write labels over an input, or unasked over anything else."""
     if any(out.resolve().is_relative_to(each.resolve()) for each in inputs):

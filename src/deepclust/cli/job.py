@@ -1,7 +1,6 @@
 """One job: fit a model on a data set, and fill its folder."""
 
 import logging
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import joblib
-import numpy as np
 
 from deepclust.cli.config import build, build_model
-from deepclust.cli.destinations import OUTPUTS
+from deepclust.cli.outputs import replacing_outputs, write_labels_and_model, write_page
 from deepclust.cli.terminal import Display
 from deepclust.cli.tracking import Tracker, tracking
 from deepclust.data.dataset import Dataset
@@ -23,13 +21,12 @@ from deepclust.evaluation.summary import summarise
 from deepclust.evaluation.sweeps import Result, read_result
 from deepclust.pipeline import DeepClustering
 from deepclust.progress import watching
-from deepclust.report.labels import write_labels
-from deepclust.stages.fitted import Assignment
 from deepclust.storage.archive import versions
-from deepclust.storage.files import remove, write_json
+from deepclust.storage.files import write_json
 from deepclust.storage.fingerprint import fingerprint, own_code
 
 log = logging.getLogger("deepclust")
+MOST_NOTES = 20
 
 
 class _Watcher(Display):
@@ -78,26 +75,12 @@ class Job:
         self._start, earlier = time.perf_counter(), read_result(self.folder) or {}
         data = self.settings["data"]
         self._record = {**self.about, "data": data.get("name") or data.get("path"), "settings": self.settings}
-        with (
-            _logging_to(self.folder / "run.log"),
-            _Watcher(bars=self.workers == 1, quiet=bool(self.sweep)) as display,
-            watching(display),
-        ):
+        display = _Watcher(bars=self.workers == 1, quiet=bool(self.sweep))
+        with _logging_to(self.folder / "run.log"), display, watching(display):
             try:
                 return self._attempt(display, earlier)
             except Exception as error:
-                log.exception("The job failed.")
-                cause = (
-                    str(error)
-                    if isinstance(error, DeepclustError)
-                    else f"{type(error).__name__}: {error} (see {self.folder / 'run.log'})"
-                )
-                result = self._ended({"status": f"failed: {cause}", "error": cause})
-                if (
-                    self.sweep or "metrics" not in earlier
-                ):  # A lone run's mistake leaves an earlier result whole.
-                    write_json(self.folder / "result.json", result)
-                return result
+                return self._failed(error, earlier)
 
     def _attempt(self, display: _Watcher, earlier: Result) -> Result:
         try:
@@ -107,43 +90,36 @@ class Job:
         except Exception:
             with self._tracking():  # A job refused this early is still a run of the sweep, closed as failed.
                 raise
-        self._record |= {
-            "data": self._record["data"]
-            if self.sweep and self.settings["data"].get("path")
-            else dataset.name,
-            "data_fingerprint": fingerprint(dataset.rows, dataset.labels)[:12],
-            "code_fingerprint": fingerprint(
-                own_code(), versions(), [model.encoder, model.manifold, model.clusterer]
-            )[:12],
-        }
-        same = all(
-            earlier.get(key) == self._record[key]
-            for key in ("settings", "data_fingerprint", "code_fingerprint")
-        )
-        if (
-            self.sweep
-            and same
-            and "metrics" in earlier
-            and (self.folder / ("report.html" if self.report else "labels.csv")).exists()
-        ):
+        self._identify(dataset, model)
+        if self.sweep and self._is_done(earlier):
             return earlier | {"skipped": True}
         if self.sweep:
             write_json(self.folder / "result.json", self._ended({"status": "unfinished"}))
-        for note in dataset.notes[:20]:
+        for note in dataset.notes[:MOST_NOTES]:
             display.note(note)
-        if len(dataset.notes) > 20:
-            display.note(f"The report lists {len(dataset.notes) - 20:,} more.")
+        if len(dataset.notes) > MOST_NOTES:
+            display.note(f"The report lists {len(dataset.notes) - MOST_NOTES:,} more.")
         if self.workers > 1 and model.trainer.threads is None:
             model.trainer.threads = max(joblib.cpu_count() // self.workers, 1)
         with self._tracking() as display.tracker, model.trainer.check().thread_budget():
             result = self._fit_and_write(model, dataset, display)
-            summary = {key: result[key] for key in ("status", "n_clusters", "has_structure")} | result[
-                "metrics"
-            ]
-            display.tracker.finish(
-                summary | {"seconds": result["seconds"]["total"]}, sorted(self.folder.glob("figures/*.png"))
-            )
+            summary = {key: result[key] for key in ("status", "n_clusters", "has_structure")}
+            summary |= result["metrics"] | {"seconds": result["seconds"]["total"]}
+            display.tracker.finish(summary, sorted(self.folder.glob("figures/*.png")))
         return result
+
+    def _identify(self, dataset: Dataset, model: DeepClustering) -> None:
+        """Record which data and which code, a user's own stages included, the result comes from."""
+        if not (self.sweep and self.settings["data"].get("path")):  # A sweep's files may share a name.
+            self._record["data"] = dataset.name
+        stages = [model.encoder, model.manifold, model.clusterer]
+        self._record["data_fingerprint"] = fingerprint(dataset.rows, dataset.labels)[:12]
+        self._record["code_fingerprint"] = fingerprint(own_code(), versions(), stages)[:12]
+
+    def _is_done(self, earlier: Result) -> bool:
+        keys = ("settings", "data_fingerprint", "code_fingerprint")
+        written = (self.folder / ("report.html" if self.report else "labels.csv")).exists()
+        return written and "metrics" in earlier and all(earlier.get(key) == self._record[key] for key in keys)
 
     def _fit_and_write(self, model: DeepClustering, dataset: Dataset, display: Display) -> Result:
         seconds = {"read": time.perf_counter() - self._start}
@@ -154,26 +130,22 @@ class Job:
         result |= {"columns": model.preparer_.describe(), "notes": dataset.notes}
         layout = {key: value for key, value in self.settings["data"].items() if key in Layout().get_params()}
         model.reading_ = {"layout": layout, "channels": dataset.channels}
-        # Everything is written aside first, so that a failure here leaves no half of a result.
-        with tempfile.TemporaryDirectory(dir=self.folder, prefix=".new-") as name:
-            aside = Path(name)
-            assignment = Assignment(
-                labels=model.labels_,
-                probabilities=model.probabilities_,
-                confidence=model.confidence_,
-                outliers=model.outliers_,
-            )
-            write_labels(aside / "labels.csv", dataset, assignment)
-            model.save(aside / "model")
+        with replacing_outputs(self.folder, self._ended({"status": "unfinished"})) as aside:
+            write_labels_and_model(model, dataset, aside)
             if self.report:
-                _write_report(model, dataset, values, self._record | result, aside)
-            remove(self.folder / "result.json")
-            for output in OUTPUTS:
-                remove(self.folder / output)
-                if (aside / output).exists():
-                    (aside / output).rename(self.folder / output)
+                write_page(model, dataset, values, self._record | result, aside)
         result = self._ended(result, seconds | model.seconds_ | {"report": time.perf_counter() - fitted_at})
         write_json(self.folder / "result.json", result)
+        return result
+
+    def _failed(self, error: Exception, earlier: Result) -> Result:
+        log.exception("The job failed.")
+        cause = str(error)
+        if not isinstance(error, DeepclustError):
+            cause = f"{type(error).__name__}: {error} (see {self.folder / 'run.log'})"
+        result = self._ended({"status": f"failed: {cause}", "error": cause})
+        if self.sweep or "metrics" not in earlier:  # A lone run's mistake leaves an earlier result whole.
+            write_json(self.folder / "result.json", result)
         return result
 
     def _tracking(self) -> Any:
@@ -181,23 +153,8 @@ class Job:
 
     def _ended(self, outcome: Result, seconds: dict[str, float] | None = None) -> Result:
         seconds = {"total": time.perf_counter() - self._start, **(seconds or {})}
-        rounded = {name: round(value, 3) for name, value in seconds.items()}
-        return (
-            outcome | {"seconds": rounded} | self._record | {"versions": versions(), "finished": time.time()}
-        )
-
-
-def _write_report(
-    model: DeepClustering, dataset: Dataset, values: np.ndarray, result: Result, folder: Path
-) -> None:
-    from deepclust.report.findings import Findings
-    from deepclust.report.page import write_report
-
-    heatmap = None
-    if model.kind_ == "series" and model.stages_.finetune is not None:
-        heatmap = model.heatmap(dataset.rows)
-        np.save(folder / "heatmap.npy", heatmap[dataset.input_order])
-    write_report(Findings(model, dataset, values, heatmap), result, folder)
+        timing = {"seconds": {name: round(value, 3) for name, value in seconds.items()}}
+        return outcome | timing | self._record | {"versions": versions(), "finished": time.time()}
 
 
 @contextmanager

@@ -37,6 +37,9 @@ def one_line_errors() -> Iterator[None]:
     except (DeepclustError, OSError) as error:
         show_error(error)
         sys.exit(1)
+    except KeyboardInterrupt:
+        print("Stopped. The same command goes on from the last checkpoint.", file=sys.stderr)
+        sys.exit(130)
 
 
 def show_grid(lines: Sequence[Sequence[str]], *, title: str | None = None) -> None:
@@ -50,10 +53,8 @@ def show_grid(lines: Sequence[Sequence[str]], *, title: str | None = None) -> No
     )
     for line in lines[bool(title) :]:
         table.add_row(*map(plain, line))
-    # In a file or a pipe nothing needs folding.
-    Console(markup=False, highlight=False, emoji=False, width=None if console.is_terminal else 1_000).print(
-        table
-    )
+    width = None if console.is_terminal else 1_000  # In a file or a pipe nothing needs folding.
+    Console(markup=False, highlight=False, emoji=False, width=width).print(table)
 
 
 class Display(Watcher):

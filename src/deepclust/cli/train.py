@@ -17,6 +17,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from deepclust.cli.config import CONFIGS, GROUPS, build, explain, settings_of
+from deepclust.cli.destinations import check_run_folder
 from deepclust.cli.terminal import console, one_line_errors, plain, scores_line, show_error, show_summary
 from deepclust.errors import DeepclustError
 
@@ -70,6 +71,7 @@ def run_job(config: DictConfig) -> None:
         workers=effective_n_jobs(getattr(hydra_config.launcher, "n_jobs", 1)) if in_sweep else 1,
     )
     if not in_sweep:
+        check_run_folder(job.folder)
         result = job.run()
         if "error" in result:
             raise DeepclustError(result["error"])

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
@@ -70,6 +71,10 @@ class Findings:
     def shown(self) -> np.ndarray:
         """The rows on the maps."""
         return sample(len(self.values), MAP_ROWS, seed=0)
+
+    def table(self, rows: np.ndarray) -> pd.DataFrame:
+        """Return these rows of a table as the user gave them."""
+        return pd.DataFrame(self.dataset.rows, copy=False).iloc[rows].rename(columns=str)
 
     def view(self, points: np.ndarray) -> np.ndarray:
         """Return the shown rows of `points` in two dimensions."""

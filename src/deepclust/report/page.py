@@ -66,13 +66,11 @@ def write_report(findings: Findings, result: dict[str, Any], folder: Path) -> No
 
 def _rows(findings: Findings, positions: np.ndarray) -> list[dict[str, str]]:
     """Return rows as the user gave them: the ID, and for a table the first columns in use."""
-    table, model = findings.dataset.rows, findings.model
+    model = findings.model
     rows = [{"id": str(each)} for each in findings.dataset.row_ids[positions]]
     if model.kind_ != "table":
         return rows
-    part = (
-        table.iloc[positions] if isinstance(table, pd.DataFrame) else pd.DataFrame(table[positions])
-    ).rename(columns=str)
+    part = findings.table(positions)
     for name in [name for name, role, _ in model.preparer_.describe() if role != "ignore"][:MOST_COLUMNS]:
         for row, value in zip(rows, part[name], strict=True):
             row[f"{name} " if name == "id" else name] = (

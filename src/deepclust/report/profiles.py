@@ -28,24 +28,17 @@ def spelt(value: float, role: str = "number") -> str:
     """Return a number or a date as one would write it."""
     if role == "date":
         return str(np.datetime64(round(value), "D"))
-    return (
-        f"{value:,.0f}"
-        if abs(value) >= 100_000
-        else f"{value:.0f}"
-        if abs(value) >= 1_000
-        else f"{value:.4g}"
-    )
+    if abs(value) < 1_000:
+        return f"{value:.4g}"
+    return f"{value:.0f}" if abs(value) < 100_000 else f"{value:,.0f}"
 
 
 def traits(findings: Findings) -> dict[int, list[Trait]]:
     """Return, for each cluster, the columns that best set it apart from the other rows."""
     preparer, rows = findings.model.preparer_, sample(len(findings.values), SAMPLE_SIZE, seed=0)
     assert isinstance(preparer, TablePreparer)
-    table, labels = findings.dataset.rows, findings.model.labels_[rows]
+    table, labels = findings.table(rows), findings.model.labels_[rows]
     found: dict[int, list[Trait]] = {cluster: [] for cluster in findings.members}
-    table = (table.iloc[rows] if isinstance(table, pd.DataFrame) else pd.DataFrame(table[rows])).rename(
-        columns=str
-    )
     for column, values in preparer.read(table):
         if isinstance(column, CategoryColumn):
             values = first_spellings(table[column.name]).fillna("(blank)").to_numpy(object)

@@ -99,11 +99,8 @@ def walk(findings: Findings) -> Figure | None:
 def _autoencoder(findings: Findings) -> Autoencoder | None:
     """Return the encoder and a decoder that matches it, if there are such."""
     stages = findings.model.stages_
-    encoder = (
-        findings.model.pretrained_
-        if stages.finetune and not stages.finetune.reconstruction_weight
-        else stages.encoder
-    )
+    decoder_left_behind = stages.finetune and not stages.finetune.reconstruction_weight
+    encoder = findings.model.pretrained_ if decoder_left_behind else stages.encoder
     return encoder if isinstance(encoder, Autoencoder) else None
 
 

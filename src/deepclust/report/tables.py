@@ -18,11 +18,10 @@ MOST_COLUMNS = 6
 
 def cell_text(cell: Any) -> str:
     """Return one cell, such as "0.957 ± 0.002 (3) [0.958]"."""
-    parts = (
-        [f"{cell.mean:.3f}" + f" ± {cell.std:.3f}" * (cell.seeds > 1) + f" ({cell.seeds})"]
-        if cell.seeds
-        else []
-    )
+    parts = []
+    if cell.seeds:
+        spread = f" ± {cell.std:.3f}" if cell.seeds > 1 else ""
+        parts.append(f"{cell.mean:.3f}{spread} ({cell.seeds})")
     if cell.failed:
         parts.append(f"{cell.failed} failed")
     if cell.with_empty_cluster:

@@ -37,6 +37,8 @@ class Fitting:
         self.cache = StageCache(cache_dir, values, trainer.hardware(), limits)
         self.stages = Stages()
         self.codes = self.embedding = np.asarray(values)
+        self.outliers = np.zeros(len(values), bool)
+        self.inliers = self.sampled = np.arange(len(values))
         self.pretrained: Encoder | None = None
         self.initial_probabilities: np.ndarray | None = None
         self.seconds: dict[str, float] = {}
@@ -47,7 +49,7 @@ class Fitting:
         """Fit the encoder, and encode every row."""
         if self.plan.encoder is None:
             return
-        encoder = configured(self.plan.encoder, n_clusters=n_clusters, seed=derive_seed(self.seed, "encoder"))
+        encoder = configured(self.plan.encoder, n_clusters=n_clusters, seed=self._seed("encoder"))
 
         def fit(run: Run) -> list[Any]:
             return [encoder.fit(self.values, run), self._encoded(encoder)]
@@ -55,32 +57,30 @@ class Fitting:
         self.stages.encoder, self.codes = self._stage("encoder", encoder, fit, seeded=encoder.seeded)
         self.pretrained = self.stages.encoder
 
-    def set_outliers_aside(self, share: float, sample_size: int, n_clusters: int | None) -> None:
-        """Flag outliers, which no later stage is fitted on, and draw the sample for the costly stages."""
+    def set_outliers_aside(self, share: float) -> None:
+        """Flag outliers. No later stage is fitted on the far ones."""
+        if not share:
+            return
         with self._timed("outliers"):
-            if share:
-                evidence = self.stages.evidence(self.values, self.codes)
-                self.stages.outliers = Outliers(share=share).fit(evidence, derive_seed(self.seed, "outliers"))
-            self.outliers = self.stages.far(self.values, self.codes)
-            self.inliers = np.flatnonzero(~self.outliers)
-            if share:
-                seed = derive_seed(self.seed, "novelty")
-                usual = self.inliers[sample(len(self.inliers), 2_000, seed)]
-                views = self.stages.views(self.values[usual], self.codes[usual])
-                self.stages.novelties = [Novelty().fit(view, seed) for view in views]
-                self.outliers |= self.stages.novel(self.values, self.codes)
-            self.sampled = self.inliers[
-                sample(len(self.inliers), sample_size, derive_seed(self.seed, "sample"))
-            ]
-            if (found := len(distinct(self.codes[self.sampled]))) < (n_clusters or 2):
-                # The clusters asked for can be had only with the rare rows.
-                self.inliers = np.arange(len(self.values))
-                self.sampled = np.union1d(self.sampled, distinct(self.codes)[:sample_size])
-                found = len(distinct(self.codes[self.sampled]))
-            if found < (n_clusters or 2):
-                raise InputError(
-                    f"The encoder tells only {found} distinct row(s) apart. Ask for fewer clusters."
-                )
+            evidence = self.stages.evidence(self.values, self.codes)
+            self.stages.outliers = Outliers(share=share).fit(evidence, self._seed("outliers"))
+            far = self.stages.far(self.values, self.codes)
+            self.inliers = np.flatnonzero(~far)
+            usual = self._drawn(2_000, "novelty")
+            views = self.stages.views(self.values[usual], self.codes[usual])
+            self.stages.novelties = [Novelty().fit(view, self._seed("novelty")) for view in views]
+            self.outliers = far | self.stages.novel(self.values, self.codes)
+
+    def draw_sample(self, size: int, n_clusters: int) -> None:
+        """Choose the rows that the manifold and the clusterer are fitted on."""
+        self.sampled = self._drawn(size, "sample")
+        if len(distinct(self.codes[self.sampled])) >= n_clusters:
+            return
+        # The clusters asked for can be had only with the rare rows.
+        self.inliers, different = np.arange(len(self.values)), distinct(self.codes)
+        self.sampled = np.union1d(self.sampled, different[: max(size, n_clusters)])
+        if len(different) < n_clusters:
+            raise InputError(f"The encoder tells only {len(different)} row(s) apart. Ask for fewer clusters.")
 
     def choose_n_clusters(self, max_clusters: int) -> dict[str, Any]:
         """Weigh each number of clusters: on the manifold, unless fine-tuning needs the number before that."""
@@ -89,7 +89,7 @@ class Fitting:
             self.embed(max_clusters)
             points = self.embedding
         with self._timed("n_clusters"):
-            return choose_n_clusters(points[self.sampled], max_clusters, derive_seed(self.seed, "count"))
+            return choose_n_clusters(points[self.sampled], max_clusters, self._seed("count"))
 
     def finetune(self, n_clusters: int) -> None:
         """Fine-tune the encoder, and encode every row again."""
@@ -98,9 +98,8 @@ class Fitting:
         stage = configured(self.plan.finetune, n_clusters=n_clusters, seed=0)
 
         def fit(run: Run) -> list[Any]:
-            stage.fit(
-                self.stages.encoder, self.values[self.inliers], self.codes[self.inliers], n_clusters, run
-            )
+            rows = self.inliers
+            stage.fit(self.stages.encoder, self.values[rows], self.codes[rows], n_clusters, run)
             return [stage, self._encoded(stage.encoder_)]
 
         fitted, codes = self._stage("finetune", [stage, self.plan.encoder, n_clusters, self.inliers], fit)
@@ -113,7 +112,7 @@ class Fitting:
             self.embedding = self.codes
         if self.plan.manifold is None or self.stages.manifold is not None:
             return
-        stage = configured(self.plan.manifold, n_clusters=n_clusters, seed=derive_seed(self.seed, "manifold"))
+        stage = configured(self.plan.manifold, n_clusters=n_clusters, seed=self._seed("manifold"))
 
         def fit(run: Run) -> list[Any]:
             manifold = fit_manifold(stage, self.codes[self.sampled], run.seed)
@@ -125,13 +124,13 @@ class Fitting:
         """Fit the clusterer on the sample, and return how many clusters it has."""
         if isinstance(self.plan.clusterer, Centres):
             return n_clusters
-        seed = derive_seed(self.seed, "clusterer")
+        seed = self._seed("clusterer")
         stage = configured(self.plan.clusterer, n_clusters=n_clusters, seed=seed, is_clusterer=True)
-        self.stages.clusterer = self._stage(
-            "clusterer",
-            [stage, self.sampled],
-            lambda _: Labeller().fit(stage, self.embedding[self.sampled], seed),
-        )
+
+        def fit(run: Run) -> Labeller:
+            return Labeller().fit(stage, self.embedding[self.sampled], run.seed)
+
+        self.stages.clusterer = self._stage("clusterer", [stage, self.sampled], fit)
         return self.stages.clusterer.n_clusters_
 
     def refine(self, n_clusters: int) -> None:
@@ -151,19 +150,21 @@ class Fitting:
         with self._timed("assign"):
             labels, probabilities = self.stages.label(self.values, self.embedding, self.trainer.device)
             if self.stages.refine is None:  # A self-trained network's own probabilities say more.
-                self.stages.closeness = Closeness().fit(
-                    self.codes[self.sampled],
-                    labels[self.sampled],
-                    n_clusters,
-                    derive_seed(self.seed, "closeness"),
-                )
+                rows, seed = self.sampled, self._seed("closeness")
+                self.stages.closeness = Closeness().fit(self.codes[rows], labels[rows], n_clusters, seed)
             return self.stages.assess(self.codes, labels, probabilities, self.outliers)
+
+    def _seed(self, name: str) -> int:
+        return derive_seed(self.seed, name)
+
+    def _drawn(self, size: int, name: str) -> np.ndarray:
+        return self.inliers[sample(len(self.inliers), size, self._seed(name))]
 
     def _encoded(self, encoder: Any) -> np.ndarray:
         return encoder.transform(self.values, self.trainer.device)
 
     def _stage(self, name: str, settings: Any, fit: Callable[[Run], T], *, seeded: bool = True) -> T:
-        seed = derive_seed(self.seed, name)
+        seed = self._seed(name)
         with self._timed(name):
             result, reused = self.cache.fetch(
                 name,

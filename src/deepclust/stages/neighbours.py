@@ -20,9 +20,8 @@ def nearest(stored: np.ndarray, rows: np.ndarray, count: int) -> Iterator[tuple[
     centre = stored.mean(axis=0)
     # A fixed nudge breaks ties the same way however the search is split over rows and threads.
     nudge = 1e-9 * stored.std() * np.random.default_rng(0).standard_normal((len(stored), 1))
-    index = NearestNeighbors(n_neighbors=min(count, len(stored)), algorithm="brute").fit(
-        stored - centre + nudge
-    )
+    index = NearestNeighbors(n_neighbors=min(count, len(stored)), algorithm="brute")
+    index.fit(stored - centre + nudge)
     size = max(1, min(CHUNK, CHUNK * 512 // stored.shape[1]))
     for start in track(range(0, len(rows), size)):
         yield index.kneighbors(flat(rows[start : start + size]) - centre)

@@ -137,11 +137,8 @@ def _nonsense(plan: Plan, kind: Kind, shape: tuple[int, ...]) -> str | None:
         return f"The {type(encoder).__name__} encoder takes {' or '.join(encoder.kinds)}, not {kind} data."
     if finetune is not None and not isinstance(encoder, encoders.Autoencoder):
         return "Fine-tuning needs a network to tune. Choose the mlp, vae or temporal encoder."
-    if (
-        finetune is not None
-        and finetune.distance in ("cid", "acf")
-        and isinstance(encoder, encoders.MLP | encoders.VAE)
-    ):
+    flat_code = isinstance(encoder, encoders.MLP | encoders.VAE)
+    if finetune is not None and finetune.distance in ("cid", "acf") and flat_code:
         return f"The {finetune.distance} distance needs a code that is a series. Use the temporal encoder."
     if isinstance(clusterer, clusterers.Centres) and finetune is None:
         return "The centres clusterer uses the centres that fine-tuning learns, but there is no fine-tuning."
@@ -167,11 +164,8 @@ def configured(stage: Any, *, n_clusters: int | None, seed: int, is_clusterer: b
         elif isinstance(stage, Settings) and name in AUTO_SIZES and value == "auto":
             fewest, most = AUTO_SIZES[name]
             changes[name] = min(max(n_clusters or 0, fewest), most)
-    if (
-        is_clusterer
-        and n_clusters
-        and (counts := [n for n in ("n_clusters", "n_components") if n in settings])
-    ):
+    counts = [name for name in ("n_clusters", "n_components") if name in settings]
+    if is_clusterer and n_clusters and counts:
         changes[counts[0]] = n_clusters
     if settings.get("random_state", 0) is None:
         changes["random_state"] = seed

@@ -37,13 +37,11 @@ class Outliers(Settings):
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
         """Return True for each outlier."""
-        return np.concatenate(
-            [
-                distances[:, -1]
-                > self.factor * np.maximum(self.usual_, np.median(self.reaches_[positions], axis=1))
-                for distances, positions in nearest(self.rows_, rows, self.count_)
-            ]
-        )
+        flags = []
+        for distances, positions in nearest(self.rows_, rows, self.count_):
+            neighbours_reach = np.median(self.reaches_[positions], axis=1)
+            flags.append(distances[:, -1] > self.factor * np.maximum(self.usual_, neighbours_reach))
+        return np.concatenate(flags)
 
 
 class Novelty(Settings):

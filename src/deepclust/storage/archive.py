@@ -3,6 +3,7 @@
 import hashlib
 import json
 import pkgutil
+import re
 import zipfile
 from collections.abc import Iterable
 from importlib.metadata import version
@@ -32,9 +33,8 @@ def type_name(cls: type) -> str:
 
 def write(content: Any, folder: Path) -> None:
     """Save `content` as `folder`, which must be new, empty or an earlier save."""
-    if folder.exists() and not (
-        folder.is_dir() and {p.name for p in folder.iterdir()} <= {MANIFEST, ARCHIVE}
-    ):
+    replaceable = folder.is_dir() and {path.name for path in folder.iterdir()} <= {MANIFEST, ARCHIVE}
+    if folder.exists() and not replaceable:
         raise InputError(f"{folder} exists and is not a saved model. Choose another folder.")
     with replacing(folder.resolve()) as temporary:
         temporary.mkdir()
@@ -77,9 +77,7 @@ def read(folder: Path, trusted: Iterable[str | type] = ()) -> Any:
 
 def _is_ours(name: str) -> bool:
     """Say whether `name` is an estimator defined in deepclust, and not merely imported by a module there."""
-    if not name.startswith(
-        ("deepclust.stages.", "deepclust.training.", "deepclust.pipeline", "deepclust.methods")
-    ):
+    if not re.match(r"deepclust\.(stages|training|pipeline|methods)\.", name):
         return False
     found = pkgutil.resolve_name(name)
     return isinstance(found, type) and issubclass(found, BaseEstimator) and type_name(found) == name

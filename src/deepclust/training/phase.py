@@ -3,6 +3,8 @@
 import itertools
 import logging
 import math
+import signal
+import sys
 import time
 import warnings
 from collections.abc import Iterator
@@ -15,6 +17,7 @@ import numpy as np
 import pytorch_lightning as pl
 import torch
 from pytorch_lightning.plugins.environments import LightningEnvironment
+from pytorch_lightning.utilities.exceptions import SIGTERMException
 from torch import Tensor
 
 from deepclust.errors import TrainingError
@@ -160,7 +163,7 @@ class Phase(pl.LightningModule):
 
     def fit(self) -> Curve:
         """Train to the end, from the last checkpoint if there is one, and return the curve."""
-        with _quiet_lightning():
+        with _quiet_lightning(), _ordinary_signals():
             pl.Trainer(
                 accelerator=self.run.trainer.device.type,
                 devices=1,
@@ -195,3 +198,16 @@ def _quiet_lightning() -> Iterator[None]:
         finally:
             for logger, level in zip(loggers, levels, strict=True):
                 logger.setLevel(level)
+
+
+@contextmanager
+def _ordinary_signals() -> Iterator[None]:
+    """Lightning answers Ctrl-C by ending the caller's program, and SIGTERM by ending it as a success."""
+    try:
+        yield
+    except SIGTERMException:
+        sys.exit(128 + signal.SIGTERM)
+    except SystemExit as stop:
+        if isinstance(stop.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        raise

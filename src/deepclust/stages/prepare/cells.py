@@ -90,9 +90,8 @@ def _bare(cells: pd.Series) -> pd.Series:
             .str.strip()
             .str.replace("−", "-")
         )
-        text = text.str.replace(r"(\d) (?=\d{3})", r"\1", regex=True).str.replace(
-            r"^\((.*)\)$", r"-\1", regex=True
-        )
+        text = text.str.replace(r"(\d) (?=\d{3})", r"\1", regex=True)  # Spaces between thousands.
+        text = text.str.replace(r"^\((.*)\)$", r"-\1", regex=True)  # An accountant's minus.
     return text
 
 

@@ -31,9 +31,8 @@ def infer_role(cells: pd.Series) -> tuple[Role, str]:
         return "ignore", "empty"
     if not numeric and read.looks_like_dates(cells):
         return ("date", "") if filled.nunique() > 1 else ("ignore", "constant")
-    if not isinstance(cells.dtype, pd.CategoricalDtype) and (
-        numeric or not filled.str.fullmatch(r"0\d+").any()
-    ):
+    zero_padded = not numeric and filled.str.fullmatch(r"0\d+").any()
+    if not (zero_padded or isinstance(cells.dtype, pd.CategoricalDtype)):
         numbers = read.to_numbers(filled)
         numbers = numbers[~np.isnan(numbers)]
         if len(numbers) >= 0.8 * len(filled):

@@ -69,9 +69,7 @@ class TablePreparer(Settings):
             if isinstance(column, NumberColumn):
                 self.blanks_[column.name] = float(np.isnan(values).mean())
                 numbers.append((column, np.nan_to_num(values, nan=column.median_)))
-        self.shared_ = self._shared_scale(
-            [values for _, values in numbers], mixed=len(numbers) < len(self.columns_)
-        )
+        self.shared_ = self._shared_scale([values for _, values in numbers])
         for column, _ in numbers if self.shared_ else []:
             column.use_scale(*self.shared_)
         self.shape_ = (sum(column.width for column in self.columns_),)
@@ -87,8 +85,9 @@ class TablePreparer(Settings):
             return infer_role(cells)
         return ("amount" if is_skewed(cells.to_numpy(np.float64)) else "number"), ""
 
-    def _shared_scale(self, numbers: list[np.ndarray], *, mixed: bool) -> tuple[float, ...]:
+    def _shared_scale(self, numbers: list[np.ndarray]) -> tuple[float, ...]:
         """Return the centre and spread for all numbers, or nothing if each keeps its own."""
+        mixed = len(numbers) < len(self.columns_)
         if not numbers or self.scale == "columns" or (self.scale == "auto" and mixed):
             return ()
         if self.scale == "none":
@@ -138,11 +137,9 @@ class TablePreparer(Settings):
                 return f"{used[name].width} values"
             if name in used and used[name].discrete_:
                 return "few steps, so weighed like a category"
-            return (
-                "on one scale with the others"
-                if self.shared_ and name in used
-                else DESCRIPTIONS.get(role, "")
-            )
+            if name in used and self.shared_:
+                return "on one scale with the others"
+            return DESCRIPTIONS.get(role, "")
 
         def blanks(name: str) -> str:
             return f"{share:.1%} blank and set to the median" if (share := self.blanks_.get(name)) else ""
