@@ -27,7 +27,9 @@ def collect(folder: Path) -> None:
     runs = runs.assign(data=[Path(name).stem for name in runs["data"]])
     if RUNS.exists():
         runs = pd.concat([pd.read_csv(RUNS).query("sweep not in @sweeps"), runs])
-    runs = runs.drop(columns=["silhouette_input", "seconds"]).sort_values(["sweep", "setting", "data", "seed"])
+    runs = runs.drop(columns=["silhouette_input", "seconds"]).sort_values(
+        ["sweep", "setting", "data", "seed"]
+    )
     runs.to_csv(RUNS, index=False, float_format="%.4g")
 
 

@@ -7,6 +7,7 @@ from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
 from deepclust import DTC, AutoCluster, DeepClustering, load
+from deepclust.data.benchmarks import load_benchmark
 from deepclust.data.ucr import load_ucr
 from deepclust.errors import InputError
 from deepclust.evaluation.metrics import accuracy
@@ -92,17 +93,18 @@ def test_auto_clusters_small_grey_images():
     digits = load_digits()
     images = digits.images[:, None]
     model = AutoCluster(10, refine=SelfTrain(steps=150), random_state=0).fit(images)
-    right = (
-        model.labels_
-        == np.array([np.bincount(model.labels_[digits.target == d]).argmax() for d in range(10)])[
-            digits.target
-        ]
-    )
-    surer = model.confidence_ > np.median(model.confidence_)
     assert accuracy(digits.target, model.labels_) > 0.8
-    assert right[surer].mean() > right[~surer].mean() + 0.03
     model.save("model")
     np.testing.assert_array_equal(load("model").predict(images), model.labels_)
+
+
+def test_on_usps_the_more_confident_half_has_far_fewer_errors(real):
+    real("usps.bz2")
+    usps = load_benchmark("usps")
+    model = AutoCluster(10, refine=SelfTrain(steps=300), random_state=0).fit(usps.rows)
+    surer = model.confidence_ > np.median(model.confidence_)
+    errors = [1 - accuracy(usps.labels[half], model.labels_[half]) for half in (surer, ~surer)]
+    assert 3 * errors[0] < errors[1] < 0.06
 
 
 def test_photos_go_to_a_backbone_whose_weights_are_saved_with_the_model(monkeypatch):
