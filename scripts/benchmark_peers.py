@@ -102,13 +102,14 @@ def chart(table):
         for row in table[table["data"] == name].itertuples():
             ink = colour(0 if row.method.startswith("deepclust") else 7)
             axis.plot(row.seconds, row.score, "o", color=ink)
-            place = {"xytext": (0, 6), "textcoords": "offset points", "ha": "center"}
+            place = {"xytext": (5, -4), "textcoords": "offset points"}
             axis.annotate(row.method, (row.seconds, row.score), color=ink, **place)
             axis.set_ylabel("mean ARI" if row.metric == "ari" else "accuracy")
         axis.set(title=title, xscale="log", xlabel="seconds on two cores")
         axis.xaxis.set_major_formatter("{x:g}")
         axis.xaxis.set_minor_formatter("")
-        axis.margins(0.25, 0.14)
+        axis.set_xmargin(0.1)
+        axis.set_xlim(right=5 * axis.get_xlim()[1])
         axis.grid(alpha=0.25)
     return figure
 

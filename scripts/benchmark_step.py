@@ -13,7 +13,7 @@ import torch.nn.functional as F
 from deepclust.stages.encoders import MLP
 from deepclust.training.trainer import Run, Trainer
 
-STEPS, BATCH, TURNS = 200, 256, 5
+STEPS, BATCH, TURNS = 200, 256, 3
 VALUES = np.random.default_rng(0).random((20_000, 784), dtype=np.float32)
 
 

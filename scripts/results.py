@@ -1,4 +1,4 @@
-"""Make the tables of docs/results.md from docs/data/runs.csv.
+"""Make the tables of docs/results.md from the files in docs/data.
 
     python scripts/results.py [FOLDER]
 
@@ -17,8 +17,22 @@ from deepclust.report.tables import grids, markdown
 
 DOCS = Path(__file__).parents[1] / "docs"
 RUNS, PAGE = DOCS / "data" / "runs.csv", DOCS / "results.md"
-ORDER = ["none", "isomap", "tsne", "umap", "mlp", "kmeans", "gmm", "kshape", "dec", "idec", "n2d", "dtc"]
-ORDER += ["eucl", "cid", "cor", "acf", "auto", "mnist", "mnist_test", "usps", "fashion_mnist", "pendigits"]
+ORDER = [
+    "auto",
+    "none",
+    "isomap",
+    "tsne",
+    "umap",
+    "mlp",
+    "kmeans",
+    "gmm",
+    "kshape",
+    "dec",
+    "idec",
+    "n2d",
+    "dtc",
+]
+ORDER += ["eucl", "cid", "cor", "acf", "mnist", "mnist_test", "usps", "fashion_mnist", "pendigits"]
 
 
 def collect(folder: Path) -> None:
@@ -48,6 +62,14 @@ def table(runs: pd.DataFrame, metric: str, *, mean: bool) -> str:
     return markdown(grids(cells(runs))[metric.upper()])
 
 
+def peers() -> str:
+    lines = [
+        [row.data, row.method, f"{row.metric.upper()} {row.score:.3f}", f"{row.seconds:.1f}"]
+        for row in pd.read_csv(DOCS / "data" / "peers.csv").itertuples()
+    ]
+    return markdown([["Data", "Method", "Score", "Seconds"], *lines])
+
+
 def page() -> str:
     """Return the page with every table made anew."""
     runs = pd.read_csv(RUNS)
@@ -56,9 +78,10 @@ def page() -> str:
         text = table(runs[runs["sweep"] == match[2]], match[3], mean=bool(match[4]))
         return f"{match[1]}\n\n{text}\n<!-- end -->"
 
-    return re.sub(
+    text = re.sub(
         r"(<!-- (\w+) (\w+)( mean)? -->).*?<!-- end -->", filled, PAGE.read_text("utf-8"), flags=re.S
     )
+    return re.sub(r"(?<=<!-- peers -->).*?(?=<!-- end -->)", f"\n\n{peers()}\n", text, flags=re.S)
 
 
 if __name__ == "__main__":
