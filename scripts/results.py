@@ -39,6 +39,8 @@ def collect(folder: Path) -> None:
     sweeps = {path.name: per_run_scores(read_runs(path)) for path in sorted(folder.glob("*/"))}
     runs = pd.concat(sweeps, names=["sweep", None]).reset_index("sweep")
     runs = runs.assign(data=[Path(name).stem for name in runs["data"]])
+    # The page states this cap, which would give two cells a row of their own.
+    runs["setting"] = runs["setting"].str.replace(r" ?clusterer.max_iter=\w+", "", regex=True)
     if RUNS.exists():
         runs = pd.concat([pd.read_csv(RUNS).query("sweep not in @sweeps"), runs])
     runs = runs.drop(columns=["silhouette_input", "seconds"]).sort_values(

@@ -74,6 +74,7 @@ def test_real_series_with_channels_padding_and_gaps(name, real):
     assert adjusted_rand_score(dataset.labels, labels) > 0.1
 
 
+@pytest.mark.filterwarnings("ignore:h5py not installed")
 def test_kshape_agrees_with_tslearn_and_ignores_shifts():
     from tslearn.clustering import KShape
 
