@@ -2,6 +2,7 @@ import functools
 import http.server
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -26,7 +27,7 @@ REAL_DATA = data_folder()
 def isolated(tmp_path, monkeypatch):
     """Every test has its own working folder, cache and data folder, and W&B stays offline."""
     monkeypatch.chdir(tmp_path)
-    for name in ("DEEPCLUST_CACHE", "DEEPCLUST_DATA", "WANDB_DATA_DIR", "WANDB_CACHE_DIR"):
+    for name in ("DEEPCLUST_CACHE", "DEEPCLUST_DATA"):
         monkeypatch.setenv(name, str(tmp_path / name.lower()))
     monkeypatch.setenv("WANDB_MODE", "disabled")
 
@@ -74,6 +75,31 @@ def python():
         return done.stdout
 
     return run
+
+
+@pytest.fixture
+def kills(monkeypatch, tmp_path_factory):
+    """Do something, and return a copy of a folder as a kill before each rename or deletion would leave it."""
+
+    def watch(folder, action):
+        copies = []
+
+        def copying(call):
+            def copy_first(*arguments, **options):
+                if Path(folder).exists():
+                    copies.append(tmp_path_factory.mktemp("killed") / "copy")
+                    shutil.copytree(folder, copies[-1], symlinks=True)
+                return call(*arguments, **options)
+
+            return copy_first
+
+        with monkeypatch.context() as patch:
+            for name in ("replace", "rename", "rmdir"):
+                patch.setattr(os, name, copying(getattr(os, name)))
+            action()
+        return copies
+
+    return watch
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from deepclust import DeepClustering
 from deepclust.stages.encoders import MLP
 from deepclust.stages.finetune import FineTune
-from deepclust.storage.locations import cache_entries, clear_cache
+from deepclust.storage.locations import cache_entries, cache_limit, clear_cache
 from deepclust.training.trainer import Trainer
 
 
@@ -66,3 +66,19 @@ def test_clearing_deletes_our_entries_only(fit):
     Path("cache/photos").mkdir()
     assert clear_cache(Path("cache")) == 3
     assert not cache_entries(Path("cache")) and Path("cache/photos").exists()
+
+
+def test_clearing_deletes_what_a_kill_left(fit, kills):
+    for killed in kills("cache", fit):
+        (killed / ".new-0123abcd").mkdir()
+        clear_cache(killed)
+        assert not list(killed.glob("*/"))
+
+
+def test_past_its_limit_the_cache_drops_what_was_used_longest_ago(fit, monkeypatch):
+    for seed in (0, 1, 0):
+        fit(random_state=seed)
+    monkeypatch.setenv("DEEPCLUST_CACHE_GB", str(1.1 * sum(cache_entries(Path("cache")).values()) / 1e9))
+    fit(random_state=2)
+    assert sum(cache_entries(Path("cache")).values()) <= cache_limit()
+    assert [len(fit(random_state=seed).cached_) for seed in (0, 2, 1)] == [3, 3, 0]

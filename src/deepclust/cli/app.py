@@ -76,7 +76,15 @@ def cluster(
     roles = {name: value.strip().lower() for name, _, value in (each.rpartition("=") for each in role or [])}
     n_clusters = int(k) if k and k != "auto" else k
     cluster_file(
-        source, folder, layout, model, n_clusters=n_clusters, seed=seed, roles=roles, normalise=normalise
+        source,
+        folder,
+        layout,
+        model,
+        n_clusters=n_clusters,
+        seed=seed,
+        roles=roles,
+        normalise=normalise,
+        overwrite=overwrite,
     )
 
 
@@ -97,7 +105,9 @@ def predict(
     check_labels_file(out, [source, model], overwrite=overwrite)
     from deepclust.cli.own_data import predict_file
 
-    predict_file(model, source, out, trust or [], id=id_column, decimal=decimal, dayfirst=dayfirst)
+    predict_file(
+        model, source, out, trust or [], overwrite=overwrite, id=id_column, decimal=decimal, dayfirst=dayfirst
+    )
 
 
 @app.command()

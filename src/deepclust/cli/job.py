@@ -11,8 +11,9 @@ from typing import Any
 import joblib
 
 from deepclust.cli.config import build, build_model
-from deepclust.cli.outputs import replacing_outputs, write_labels_and_model, write_page
-from deepclust.cli.terminal import Display
+from deepclust.cli.destinations import OUTPUTS
+from deepclust.cli.outputs import write_labels_and_model, write_page
+from deepclust.cli.terminal import Display, console, plain
 from deepclust.cli.tracking import Tracker, tracking
 from deepclust.data.dataset import Dataset
 from deepclust.data.files import Layout
@@ -22,7 +23,7 @@ from deepclust.evaluation.sweeps import Result, read_result
 from deepclust.pipeline import DeepClustering
 from deepclust.progress import watching
 from deepclust.storage.archive import versions
-from deepclust.storage.files import write_json
+from deepclust.storage.files import replacing_files, write_json
 from deepclust.storage.fingerprint import fingerprint, own_code
 
 log = logging.getLogger("deepclust")
@@ -70,8 +71,7 @@ class Job:
     workers: int = 1
 
     def run(self) -> Result:
-        """Do the job, and return its record. A failure is recorded, not raised."""
-        self.folder.mkdir(parents=True, exist_ok=True)
+        """Do the job, in a folder that the caller holds. Return its record, which also tells of a failure."""
         self._start, earlier = time.perf_counter(), read_result(self.folder) or {}
         data = self.settings["data"]
         self._record = {**self.about, "data": data.get("name") or data.get("path"), "settings": self.settings}
@@ -130,12 +130,14 @@ class Job:
         result |= {"columns": model.preparer_.describe(), "notes": dataset.notes}
         layout = {key: value for key, value in self.settings["data"].items() if key in Layout().get_params()}
         model.reading_ = {"layout": layout, "channels": dataset.channels}
-        with replacing_outputs(self.folder, self._ended({"status": "unfinished"})) as aside:
+        with replacing_files(self.folder, OUTPUTS) as aside:
             write_labels_and_model(model, dataset, aside)
             if self.report:
                 write_page(model, dataset, values, self._record | result, aside)
-        result = self._ended(result, seconds | model.seconds_ | {"report": time.perf_counter() - fitted_at})
-        write_json(self.folder / "result.json", result)
+            result = self._ended(
+                result, seconds | model.seconds_ | {"report": time.perf_counter() - fitted_at}
+            )
+            write_json(aside / "result.json", result)
         return result
 
     def _failed(self, error: Exception, earlier: Result) -> Result:
@@ -157,10 +159,24 @@ class Job:
         return outcome | timing | self._record | {"versions": versions(), "finished": time.time()}
 
 
+class _Log(logging.FileHandler):
+    """The job's log. One that cannot be written costs a line on the terminal, not the run."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            with Path(self.baseFilename).open("a", encoding="utf-8") as file:
+                print(self.format(record), file=file)
+        except OSError as error:
+            self.setLevel(logging.CRITICAL + 1)
+            console.print(
+                plain(f"Going on without {self.baseFilename}, which cannot be written: {error.strerror}.")
+            )
+
+
 @contextmanager
 def _logging_to(path: Path) -> Iterator[None]:
     """Send our messages, and the libraries' warnings, to the job's log instead of the terminal."""
-    handler = logging.FileHandler(path, encoding="utf-8")
+    handler = _Log(path, delay=True)
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     log.setLevel(logging.INFO)
     logging.root.addHandler(handler)
@@ -170,4 +186,3 @@ def _logging_to(path: Path) -> Iterator[None]:
     finally:
         logging.captureWarnings(False)
         logging.root.removeHandler(handler)
-        handler.close()

@@ -1,31 +1,14 @@
-"""A run's labels, model and report, written whole or not at all."""
+"""A run's labels, model and report."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from deepclust.cli.destinations import OUTPUTS
 from deepclust.data.dataset import Dataset
 from deepclust.evaluation.sweeps import Result
 from deepclust.pipeline import DeepClustering
 from deepclust.report.labels import write_labels
 from deepclust.stages.fitted import Assignment
-from deepclust.storage.files import remove, write_json
-
-
-@contextmanager
-def replacing_outputs(folder: Path, meanwhile: Result) -> Iterator[Path]:
-    """Yield a folder to fill, then swap its files in. `meanwhile` is the record while they change places."""
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".new-") as name:
-        yield Path(name)
-        write_json(folder / "result.json", meanwhile)
-        for output in OUTPUTS:
-            remove(folder / output)
-            if (new := Path(name, output)).exists():
-                new.rename(folder / output)
 
 
 def write_labels_and_model(model: DeepClustering, dataset: Dataset, folder: Path) -> None:

@@ -8,6 +8,7 @@ import hydra
 from omegaconf import OmegaConf
 
 from deepclust.cli.config import CONFIGS, GROUPS, settings_of
+from deepclust.cli.destinations import check_labels_file, claimed
 from deepclust.cli.job import Job
 from deepclust.cli.terminal import Display, console, plain, show_summary
 from deepclust.data.files import Layout, read
@@ -16,6 +17,10 @@ from deepclust.pipeline import load
 from deepclust.progress import watching
 from deepclust.report.labels import write_labels
 from deepclust.rows import as_rows
+from deepclust.storage.files import remove, replacing
+
+UNFINISHED = ".unfinished-stages"
+"""The user's data stays out of the shared cache. A stopped run's checkpoints wait here, in its folder."""
 
 
 def cluster_file(
@@ -28,6 +33,7 @@ def cluster_file(
     seed: int,
     roles: dict[str, str],
     normalise: str,
+    overwrite: bool,
 ) -> None:
     """Cluster a file or an image folder with a named model, and fill `folder`."""
     if model not in (models := sorted(path.stem for path in (CONFIGS / "model").glob("*.yaml"))):
@@ -52,15 +58,19 @@ def cluster_file(
         load=lambda: dataset,
         about={"choices": {group: config.hydra.runtime.choices[group] for group in GROUPS}},
         logger=OmegaConf.to_container(config.logger, resolve=True),  # type: ignore[arg-type]
-        cache_dir=config.cache_dir,
+        cache_dir=str(folder / UNFINISHED),
     )
-    result = job.run()
+    with claimed(folder, overwrite=overwrite):
+        result = job.run()
+        remove(folder / UNFINISHED)
     if "error" in result:
         raise DeepclustError(result["error"])
     show_summary(result, folder)
 
 
-def predict_file(path: Path, source: Path, out: Path, trusted: list[str], **changes: Any) -> None:
+def predict_file(
+    path: Path, source: Path, out: Path, trusted: list[str], *, overwrite: bool, **changes: Any
+) -> None:
     """Label a file or an image folder, reading it as the training data was read, but for `changes`."""
     sys.path.append(str(Path.cwd()))  # Where a user's trusted stages are.
     model = load(path, trusted)
@@ -75,6 +85,8 @@ def predict_file(path: Path, source: Path, out: Path, trusted: list[str], **chan
             display.note(note)
         display.stage("predict")
         assignment = model.assign(dataset.rows)
-    write_labels(out, dataset, assignment)
+    with replacing(out) as temporary:
+        check_labels_file(out, [], overwrite=overwrite)  # Another run may have written it meanwhile.
+        write_labels(temporary, dataset, assignment)
     flagged = f"{assignment.outliers.sum():,} unlike the training data"
     console.print(plain(f"Labelled {len(assignment.labels):,} rows, {flagged}. Saved in {out}"))

@@ -38,7 +38,10 @@ def one_line_errors() -> Iterator[None]:
         show_error(error)
         sys.exit(1)
     except KeyboardInterrupt:
-        print("Stopped. The same command goes on from the last checkpoint.", file=sys.stderr)
+        print(
+            "Stopped. The same command, with the same --out if any, goes on from the last checkpoint.",
+            file=sys.stderr,
+        )
         sys.exit(130)
 
 

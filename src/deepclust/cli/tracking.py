@@ -5,9 +5,21 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
+from unittest import mock
 
 from deepclust.errors import InputError
 from deepclust.settings import Settings
+from deepclust.storage.files import remove
+
+_DISCREET: dict[str, Any] = {
+    "host": "",
+    "console": "off",
+    "symlink": False,
+    "disable_git": True,
+    "x_disable_stats": True,
+    "x_disable_meta": True,
+    "x_save_requirements": False,
+}
 
 
 class Tracker:
@@ -33,10 +45,12 @@ class _WandbTracker(Tracker):
     def finish(self, summary: Mapping[str, Any], pictures: list[Path], table: Any = None) -> None:
         import wandb
 
-        media = {f"figures/{path.stem}": wandb.Image(str(path)) for path in pictures}
-        self.run.log(
-            {**summary, **media, **({} if table is None else {"table": wandb.Table(dataframe=table)})}
-        )
+        media: dict[str, Any] = {f"figures/{path.stem}": wandb.Image(str(path)) for path in pictures}
+        if table is not None:
+            media["table"] = wandb.Table(dataframe=table.map(_without_folders))
+            # Bound to the run, it is a file in it. Unbound, it is an artifact staged under an absolute path.
+            media["table"].bind_to_run(self.run, "table", 0)
+        self.run.log({**summary, **media})
 
 
 class Wandb(Settings):
@@ -55,36 +69,55 @@ def tracking(
     if logger is None or logger.check().mode == "disabled":
         yield Tracker()
         return
-    os.environ["WANDB_ERROR_REPORTING"] = "false"
-    os.environ.setdefault("WANDB_SILENT", "true")
     online = logger.mode == "online"
-    os.environ["WANDB_MODE"] = "online" if online else "offline"  # For the helper process that wandb starts.
-    import wandb
+    with _confined(folder, online=online):
+        import wandb
 
-    # Left to itself, wandb would ask for a key and wait for ever.
-    if online and not _has_key():
-        raise InputError(
-            "W&B is set to online, but has no API key. Run `wandb login`, or use logger.mode=offline."
+        # Left to itself, wandb would ask for a key and wait for ever.
+        if online and not _has_key():
+            raise InputError(
+                "W&B is set to online, but has no API key. Run `wandb login`, or use logger.mode=offline."
+            )
+        run = wandb.init(
+            dir=folder,
+            mode="online" if online else "offline",
+            project=logger.project,
+            entity=logger.entity,
+            name=folder.resolve().name,
+            group=group,
+            config=_without_folders(config),
+            settings=wandb.Settings(**_DISCREET),
         )
-    settings = wandb.Settings(
-        console="off", disable_git=True, x_disable_stats=True, x_disable_meta=True, x_save_requirements=False
-    )
-    run = wandb.init(
-        dir=folder,
-        mode="online" if online else "offline",
-        project=logger.project,
-        entity=logger.entity,
-        name=folder.name,
-        group=group,
-        config=config,
-        settings=settings,
-    )
-    exit_code = 1
-    try:  # Not `with run`, which prints a traceback for every error that passes.
-        yield _WandbTracker(run)
-        exit_code = 0
-    finally:
-        run.finish(exit_code)
+        exit_code = 1
+        try:  # Not `with run`, which prints a traceback for every error that passes.
+            yield _WandbTracker(run)
+            exit_code = 0
+        finally:
+            run.finish(exit_code)
+
+
+@contextmanager
+def _confined(folder: Path, *, online: bool) -> Iterator[None]:
+    """Keep W&B's helper process inside `folder`, then delete its logs, which are full of absolute paths."""
+    scratch = (folder / "wandb" / ".scratch").resolve()
+    environment = {"WANDB_ERROR_REPORTING": "false", "WANDB_MODE": "online" if online else "offline"}
+    environment |= {"WANDB_CACHE_DIR": str(scratch), "WANDB_DATA_DIR": str(scratch)}
+    with mock.patch.dict(os.environ, {"WANDB_SILENT": "true"} | os.environ | environment):
+        import wandb
+
+        try:
+            yield
+        finally:
+            wandb.teardown()
+            for path in [scratch, *folder.glob("wandb/*run-*/logs")]:
+                remove(path)
+
+
+def _without_folders(value: Any) -> Any:
+    """Return settings with each absolute path cut down to its last name."""
+    if isinstance(value, dict):
+        return {key: _without_folders(each) for key, each in value.items()}
+    return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
 
 
 def _has_key() -> bool:

@@ -17,9 +17,10 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from deepclust.cli.config import CONFIGS, GROUPS, build, explain, settings_of
-from deepclust.cli.destinations import check_run_folder
+from deepclust.cli.destinations import claimed
 from deepclust.cli.terminal import console, one_line_errors, plain, scores_line, show_error, show_summary
 from deepclust.errors import DeepclustError
+from deepclust.storage.files import locked
 
 
 class SweepStart(Callback):
@@ -71,15 +72,13 @@ def run_job(config: DictConfig) -> None:
         workers=effective_n_jobs(getattr(hydra_config.launcher, "n_jobs", 1)) if in_sweep else 1,
     )
     if not in_sweep:
-        check_run_folder(job.folder)
-        result = job.run()
+        with claimed(job.folder, overwrite=True):
+            result = job.run()
         if "error" in result:
             raise DeepclustError(result["error"])
         show_summary(result, job.folder)
         return
-    from filelock import FileLock
-
-    with FileLock(job.folder / ".lock"):  # Two spellings of one job share a folder.
+    with locked(job.folder / ".run.lock"):  # Two spellings of one job share a folder.
         result = job.run()
     name = " ".join([f"#{hydra_config.job.num}", *(o for o in overrides if not o.startswith("experiment="))])
     if "error" in result:

@@ -7,7 +7,6 @@ import pandas as pd
 from deepclust.data.dataset import Dataset
 from deepclust.report.escaping import for_spreadsheet
 from deepclust.stages.fitted import Assignment
-from deepclust.storage.files import replacing
 
 
 def write_labels(path: Path, dataset: Dataset, assignment: Assignment) -> None:
@@ -21,5 +20,4 @@ def write_labels(path: Path, dataset: Dataset, assignment: Assignment) -> None:
             "outlier": assignment.outliers.astype(int),
         }
     )
-    with replacing(path) as temporary:
-        table.iloc[dataset.input_order].to_csv(temporary, index=False)
+    table.iloc[dataset.input_order].to_csv(path, index=False)

@@ -14,7 +14,8 @@ import skops.io
 from sklearn.base import BaseEstimator
 
 from deepclust.errors import InputError
-from deepclust.storage.files import replacing, write_json
+from deepclust.storage.files import STAGING, replacing_files, write_json
+from deepclust.storage.locations import MODEL_FILES
 
 FORMAT = 1
 MANIFEST, ARCHIVE = "deepclust.json", "state.skops"
@@ -33,11 +34,10 @@ def type_name(cls: type) -> str:
 
 def write(content: Any, folder: Path) -> None:
     """Save `content` as `folder`, which must be new, empty or an earlier save."""
-    replaceable = folder.is_dir() and {path.name for path in folder.iterdir()} <= {MANIFEST, ARCHIVE}
-    if folder.exists() and not replaceable:
+    ours = (*MODEL_FILES, STAGING, f"{STAGING}.lock")
+    if folder.exists() and not (folder.is_dir() and all(path.name in ours for path in folder.iterdir())):
         raise InputError(f"{folder} exists and is not a saved model. Choose another folder.")
-    with replacing(folder.resolve()) as temporary:
-        temporary.mkdir()
+    with replacing_files(folder, MODEL_FILES) as temporary:
         skops.io.dump(content, temporary / ARCHIVE, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
         manifest = {"format_version": FORMAT, "sha256": _digest(temporary / ARCHIVE), "versions": versions()}
         write_json(temporary / MANIFEST, manifest)

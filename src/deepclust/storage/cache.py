@@ -1,19 +1,19 @@
 """The stage cache: each fitted stage is kept under a hash of everything that led to it."""
 
 import uuid
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from filelock import FileLock, Timeout
 from skops.io.exceptions import UnsupportedTypeException
 
 from deepclust.errors import InputError
 from deepclust.progress import watcher
 from deepclust.storage import archive
-from deepclust.storage.files import remove
+from deepclust.storage.files import locked, remove
 from deepclust.storage.fingerprint import fingerprint, own_code
+from deepclust.storage.locations import cache_limit, clear_cache
 
 T = TypeVar("T")
 
@@ -33,30 +33,38 @@ class StageCache:
         """Return a stage's result and whether it was reused. `compute` is given a folder for checkpoints."""
         if self.folder is None:
             return compute(None), False
-        entry = self.folder / f"{name}-{fingerprint(self.parent, settings)}"
-        self.folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(entry.with_suffix(".lock"))
-        try:
-            lock.acquire(timeout=1)
-        except Timeout:
-            watcher().note(f"Waiting for another run that is fitting the same {name}.")
-            lock.acquire()
-        try:
-            return self._fetch(entry, settings, compute)
-        finally:
-            lock.release()
-
-    def _fetch(self, entry: Path, settings: Any, compute: Callable[[Path | None], T]) -> tuple[T, bool]:
-        with suppress(InputError):  # Absent or damaged: either way, compute it.
-            self.parent, result = archive.read(entry, trusted=_classes_in(settings))
-            return result, True
-        checkpoints = entry.with_suffix(".partial")
-        result, self.parent = compute(checkpoints), uuid.uuid4().hex
-        remove(entry)
-        with suppress(UnsupportedTypeException):  # A user's stage that cannot be stored is just not cached.
-            archive.write([self.parent, result], entry)
-        remove(checkpoints)
+        folder, entry = self.folder, self.folder / f"{name}-{fingerprint(self.parent, settings)}"
+        checkpoints, limit = entry.with_suffix(".partial"), cache_limit()
+        with ExitStack() as stack:
+            with self._or_do_without():
+                try:
+                    stack.enter_context(locked(entry.with_suffix(".lock"), timeout=1))
+                except TimeoutError:
+                    watcher().note(f"Waiting for another run that is fitting the same {name}.")
+                    stack.enter_context(locked(entry.with_suffix(".lock")))
+            if self.folder is None:
+                return compute(None), False
+            with suppress(InputError, OSError):  # Absent or damaged: either way, compute it.
+                self.parent, result = archive.read(entry, trusted=_classes_in(settings))
+                entry.touch()
+                return result, True
+            result, self.parent = compute(checkpoints), uuid.uuid4().hex
+            with self._or_do_without(), suppress(UnsupportedTypeException):
+                remove(entry)
+                archive.write([self.parent, result], entry)
+                remove(checkpoints)
+                clear_cache(folder, keep=limit)
         return result, False
+
+    @contextmanager
+    def _or_do_without(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            watcher().note(
+                f"Going on without the cache, as {self.folder} cannot be written: {error.strerror}."
+            )
+            self.folder = None
 
 
 def _classes_in(settings: Any) -> list[type]:

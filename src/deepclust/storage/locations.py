@@ -1,13 +1,17 @@
-"""Where data sets and cached stages live, and what the cache holds."""
+"""Where data sets and cached stages live, and how much the cache holds."""
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
-from deepclust.storage.files import remove
+from deepclust.errors import InputError
+from deepclust.storage.files import locked, remove
+
+MODEL_FILES = ("deepclust.json", "state.skops")
+_ENTRY = re.compile(r"[a-z]+-[0-9a-f]{24}(\.partial)?|\.(new|old)-[0-9a-f]{8}")
 
 
 def data_folder() -> Path:
@@ -16,27 +20,37 @@ def data_folder() -> Path:
 
 
 def cache_folder() -> Path:
-    """Return the command line's stage cache."""
+    """Return the stage cache of `deepclust train`."""
     return Path(os.environ.get("DEEPCLUST_CACHE") or user_cache_path("deepclust") / "stages").expanduser()
 
 
+def cache_limit() -> float:
+    """Return the most bytes that a stage cache keeps."""
+    gigabytes = os.environ.get("DEEPCLUST_CACHE_GB") or "10"
+    try:
+        return 1e9 * float(gigabytes)
+    except ValueError:
+        raise InputError(f"DEEPCLUST_CACHE_GB is {gigabytes!r}, but should be a number.") from None
+
+
 def cache_entries(folder: Path) -> dict[Path, int]:
-    """Return the entries and unfinished checkpoints, with their bytes. Other files are none of ours."""
-    return {
-        path: sum(file.stat().st_size for file in path.iterdir())
-        for path in sorted(folder.glob("*"))
-        if path.is_dir() and re.fullmatch(r"[a-z]+-[0-9a-f]{24}(\.partial)?", path.name)
-    }
+    """Return the entries, finished or not, with their bytes, the least recently used first."""
+    entries = []
+    for path in folder.glob("*"):
+        with suppress(FileNotFoundError):  # Another run is changing it.
+            if path.is_dir() and _ENTRY.fullmatch(path.name):  # Other files are none of ours.
+                size = sum(file.stat().st_size for file in path.rglob("*") if file.is_file())
+                entries.append((path.stat().st_mtime, path, size))
+    return {path: size for _, path, size in sorted(entries)}
 
 
-def clear_cache(folder: Path) -> int:
-    """Delete every entry that no run is using, and return how many that was."""
-    cleared = 0
-    for path in cache_entries(folder):
-        try:
-            with FileLock(path.with_suffix(".lock"), timeout=0):
+def clear_cache(folder: Path, keep: float = -1) -> int:
+    """Delete the least recently used entries that no run is using, down to `keep` bytes. Return how many."""
+    entries = cache_entries(folder)
+    held, cleared = sum(entries.values()), 0
+    for path, size in entries.items():
+        if held > keep:
+            with suppress(TimeoutError), locked(path.with_suffix(".lock"), timeout=0):
                 remove(path)
-        except Timeout:
-            continue
-        cleared += 1
+                held, cleared = held - size, cleared + 1
     return cleared

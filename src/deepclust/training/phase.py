@@ -8,7 +8,7 @@ import sys
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -106,7 +106,8 @@ class Phase(pl.LightningModule):
         if len(self._recent) >= min(self.steps / POINTS_PER_CURVE, 100) or self.global_step == self.steps:
             self._record()
             if due and self.checkpoint:
-                with replacing(self.checkpoint) as temporary:
+                # A full disk costs the checkpoint, not the run. torch reports it as a RuntimeError.
+                with suppress(OSError, RuntimeError), replacing(self.checkpoint) as temporary:
                     self.trainer.save_checkpoint(temporary, weights_only=False)
                 self._saved_at = time.monotonic()
 

@@ -1,0 +1,109 @@
+"""Nothing of the user's is lost, and nothing of their data is left lying about."""
+
+import shutil
+import socket
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from deepclust import load
+from deepclust.cli import own_data
+from deepclust.cli.destinations import FIGURES, claimed
+from deepclust.report.page import DRAWINGS
+
+CLUSTER = ["cluster", "rows.npy", "--model", "kmeans", "--out", "out"]
+
+
+@pytest.fixture(autouse=True)
+def rows(isolated, blobs):
+    np.save("rows.npy", blobs[0])
+
+
+def write(name, text="mine"):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(text)
+
+
+def test_every_figure_is_among_the_files_that_a_run_may_replace():
+    assert {draw.__name__ for draw in DRAWINGS} == set(FIGURES)
+
+
+@pytest.mark.parametrize("name", ["model/a.pt", "figures/a.png", "labels.csv", "report.html", "result.json"])
+@pytest.mark.parametrize("flags", [[], ["--overwrite"]])
+def test_files_that_no_run_wrote_are_refused_and_the_flag_is_not_recommended(name, flags, cli):
+    write(f"out/{name}", '{"error": "deepclust"}')
+    message = cli(*CLUSTER, *flags, code=1).err
+    assert "not from an earlier run" in message and "--overwrite" not in message
+    assert Path("out", name).read_text() == '{"error": "deepclust"}'
+
+
+def test_a_failed_run_does_not_make_the_folder_ours(cli):
+    cli(*CLUSTER, "-k", 999, code=1)
+    write("out/labels.csv")
+    assert "not from an earlier run" in cli(*CLUSTER, "--overwrite", code=1).err
+
+
+def test_a_kill_during_overwrite_leaves_one_whole_result_and_the_users_files(cli, kills, result):
+    cli(*CLUSTER, "-k", 2)
+    write("out/figures/sketch.png")
+    found = set()
+    for copy in kills("out", lambda: cli(*CLUSTER, "-k", 3, "--overwrite")):
+        labels = pd.read_csv(copy / "labels.csv")["cluster"]
+        assert labels.tolist() == load(copy / "model").labels_.tolist()
+        assert labels.nunique() == result(copy)["n_clusters"] and (copy / "figures/sketch.png").exists()
+        found.add(labels.nunique())
+    assert found == {2, 3}
+
+
+def test_a_first_run_that_was_killed_does_not_block_the_next(cli, kills):
+    copies = kills("out", lambda: cli(*CLUSTER, "-k", 2))
+    shutil.rmtree("out")
+    [*_, last] = [copy for copy in copies if (copy / "model").exists() and not (copy / "labels.csv").exists()]
+    last.rename("out")
+    cli(*CLUSTER, "-k", 2)
+    assert not list(Path("out").glob(".*"))
+
+
+@pytest.mark.parametrize("command", [CLUSTER, ["train", "hydra.run.dir=out"]])
+def test_a_folder_that_another_run_holds_is_refused(command, cli):
+    with claimed(Path("out"), overwrite=False):
+        assert "Another run" in cli(*command, code=1).err
+
+
+def test_what_another_run_finished_while_we_read_is_not_replaced(cli, monkeypatch):
+    cli(*CLUSTER[:-1], "other", "-k", 2)
+    read = own_data.read
+
+    def slowly(*arguments, **options):
+        shutil.copytree("other", "out", dirs_exist_ok=True)
+        return read(*arguments, **options)
+
+    monkeypatch.setattr(own_data, "read", slowly)
+    assert "already holds" in cli(*CLUSTER, code=1).err
+    shutil.rmtree("out")
+    assert "exists" in cli("predict", "other/model", "rows.npy", "--out", "out/labels.csv", code=1).err
+
+
+def test_nothing_is_left_outside_the_folder_and_wandb_names_no_host_or_path(cli, monkeypatch, tmp_path):
+    for name in ("WANDB_MODE", "DEEPCLUST_CACHE", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setattr(socket, "gethostname", lambda: "private-host")
+    cli(*CLUSTER)
+    data = ["data=file", f"data.path={tmp_path / 'rows.npy'}"]
+    cli("train", "-m", "model=kmeans", *data, "cache_dir=null", "report=false", "hydra.sweep.dir=sweep")
+    assert {path.name for path in tmp_path.iterdir()} == {"rows.npy", "out", "sweep"}
+    assert not list(Path("out").glob(".*"))
+    recorded = [path.read_bytes() for path in tmp_path.glob("**/wandb/**/*") if path.is_file()]
+    assert len(recorded) >= 3
+    assert not any(b"private-host" in each or bytes(tmp_path) in each for each in recorded)
+
+
+def test_a_cache_or_a_log_that_cannot_be_written_costs_one_line_each(cli, result):
+    write("blocked")
+    Path("run/run.log").mkdir(parents=True)
+    output = cli("train", "model=kmeans", "manifold=pca", "cache_dir=blocked/cache", "hydra.run.dir=run")
+    assert output.out.count("without the cache") == output.out.count("run.log, which cannot") == 1
+    assert result("run")["status"] == "ok" and not output.err
