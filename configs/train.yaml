@@ -1,5 +1,6 @@
 defaults:
   - _self_
+  - kind: auto
   - prepare: default
   - encoder: mlp
   - finetune: none

@@ -19,10 +19,10 @@ from sklearn.cluster import KMeans
 from tslearn.clustering import KShape
 
 from deepclust import DEC, DTC, N2D, AutoCluster
-from deepclust.data.benchmarks import load_benchmark
-from deepclust.data.ucr import load_ucr
-from deepclust.evaluation.metrics import against_truth
-from deepclust.report.style import colour, grid, styled
+from deepclust.drawing import colour, grid, styled
+from deepclust.experiments.benchmarks import load_benchmark
+from deepclust.experiments.metrics import against_truth
+from deepclust.experiments.ucr import load_ucr
 
 DOCS = Path(__file__).parents[1] / "docs"
 SERIES = ["BeetleFly", "BirdChicken", "Computers", "Earthquakes", "ItalyPowerDemand", "MoteStrain"]

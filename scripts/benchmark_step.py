@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 
 from deepclust.stages.encoders import MLP
-from deepclust.training.trainer import Run, Trainer
+from deepclust.training.trainer import Context, Trainer
 
 STEPS, BATCH, TURNS = 200, 256, 3
 VALUES = np.random.default_rng(0).random((20_000, 784), dtype=np.float32)
@@ -30,7 +30,7 @@ def bare(trainer: Trainer) -> None:
 
 
 def ours(trainer: Trainer) -> None:
-    MLP(steps=STEPS, batch_size=BATCH).fit(VALUES, Run(trainer=trainer))
+    MLP(steps=STEPS, batch_size=BATCH).fit(VALUES, Context(trainer=trainer))
 
 
 def main() -> None:

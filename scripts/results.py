@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from deepclust.evaluation.sweeps import cells, per_run_scores, read_runs
+from deepclust.experiments.sweeps import cells, per_run_scores, read_runs
 from deepclust.report.tables import grids, markdown
 
 DOCS = Path(__file__).parents[1] / "docs"

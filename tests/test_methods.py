@@ -7,13 +7,13 @@ from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
 from deepclust import DTC, AutoCluster, DeepClustering, load
-from deepclust.data.benchmarks import load_benchmark
-from deepclust.data.ucr import load_ucr
 from deepclust.errors import InputError
-from deepclust.evaluation.metrics import accuracy
+from deepclust.experiments.benchmarks import load_benchmark
+from deepclust.experiments.metrics import accuracy
+from deepclust.experiments.ucr import load_ucr
+from deepclust.kinds.images.kind import Images
 from deepclust.stages.encoders import Backbone
-from deepclust.stages.plan import NAMED
-from deepclust.stages.recipes import recipe
+from deepclust.stages.finetune import DTCTuner
 from deepclust.stages.refine import SelfTrain
 from deepclust.training.trainer import Trainer
 
@@ -59,9 +59,7 @@ def test_the_heatmap_peaks_on_a_planted_burst():
 def test_any_length_trains_under_every_distance(distance, length):
     series = np.random.default_rng(0).normal(size=(12, 2, length)).cumsum(axis=2)
     series[0], series[1, 1] = 4, np.nan
-    model = DTC(
-        2, finetune=NAMED["finetune"]["dtc"](distance=distance), trainer=Trainer(max_steps=3), random_state=0
-    )
+    model = DTC(2, finetune=DTCTuner(distance=distance), trainer=Trainer(max_steps=3), random_state=0)
     assert set(model.fit(series).labels_) == {0, 1}
     assert np.isfinite(model.probabilities_).all()
 
@@ -83,9 +81,7 @@ def test_kshape_agrees_with_tslearn_and_ignores_shifts():
     for each, label, start in zip(series, truth, rng.integers(5, 35, 20), strict=True):
         each[0, start : start + 10] += np.hanning(10) if label else np.tile([1, -1], 5)
     model = DeepClustering(2, encoder=None, clusterer="kshape", outlier_share=0, random_state=0).fit(series)
-    theirs = KShape(2, random_state=model.stages_.clusterer.model_.random_state).fit(
-        model.prepared(series)[:, 0]
-    )
+    theirs = KShape(2, random_state=model.stages_.clusterer.random_state).fit(model.prepared(series)[:, 0])
     np.testing.assert_array_equal(model.labels_, theirs.labels_)
     assert adjusted_rand_score(truth, model.labels_) == 1
 
@@ -109,8 +105,8 @@ def test_on_usps_the_more_confident_half_has_far_fewer_errors(real):
 
 
 def test_photos_go_to_a_backbone_whose_weights_are_saved_with_the_model(monkeypatch):
-    assert isinstance(recipe("images", 100, (3, 32, 32))["encoder"], Backbone)
-    assert isinstance(recipe("images", 100, (1, 200, 200))["encoder"], Backbone)
+    assert Images().recipe(np.zeros((9, 3, 32, 32)))["encoder"] == "backbone"
+    assert Images().recipe(np.zeros((9, 1, 200, 200)))["encoder"] == "backbone"
     create = timm.create_model
     monkeypatch.setattr(timm, "create_model", lambda name, pretrained, **options: create(name, **options))
     truth = np.arange(20) % 2

@@ -1,10 +1,12 @@
 import itertools
+import pickle
 
 import numpy as np
 import pytest
 from sklearn import cluster, decomposition, mixture
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -14,8 +16,8 @@ from deepclust.errors import InputError
 from deepclust.stages.clusterers import KMeans
 from deepclust.stages.encoders import MLP, VAE
 from deepclust.stages.finetune import FineTune
-from deepclust.stages.plan import NAMED
 from deepclust.stages.prepare import Prepare
+from deepclust.tags import names_in
 
 SMALL = MLP(hidden=(16,), steps=30, learning_rate=0.02)
 CLUSTERERS = ["gmm", "kmeans", "agglomerative", "spectral", "hdbscan"]
@@ -34,7 +36,7 @@ def test_n2d_works_in_a_pipeline_and_clones(blobs):
 
 
 @pytest.mark.parametrize(
-    ("manifold", "clusterer"), list(itertools.product(["none", *NAMED["manifold"]], CLUSTERERS))
+    ("manifold", "clusterer"), list(itertools.product(["none", *names_in("manifold")], CLUSTERERS))
 )
 def test_every_combination_predicts_rows_whatever_comes_with_them(manifold, clusterer, blobs):
     (old, new), truth = np.split(blobs[0], [120]), blobs[1]
@@ -92,7 +94,7 @@ def test_awkward_sizes_work(method, rows, columns, copies):
         ({"finetune": "dtc"}, "needs a code that is a series"),
         ({"clusterer": "centres"}, "no fine-tuning"),
         ({"finetune": "dec", "manifold": "pca", "clusterer": "centres"}, "not on a manifold"),
-        ({"encoder": "temporal"}, "takes series"),
+        ({"encoder": "temporal"}, "takes whole series"),
         ({"clusterer": "kshape"}, "whole series"),
         ({"refine": "self_training"}, "takes images"),
         ({"encoder": MLP(likelihood="bernoulli")}, "values from 0 to 1"),
@@ -120,3 +122,42 @@ def test_fewer_distinct_rows_than_clusters_is_refused():
 def test_too_much_data_is_refused_with_the_limit():
     with pytest.raises(InputError, match="limit is 1,000,000,000"):
         N2D(5).fit(np.broadcast_to(np.float32(0), (2_000_000, 1_000)))
+
+
+@pytest.mark.parametrize(
+    ("method", "name", "value"),
+    [
+        (N2D, "manifold__n_neighbors", 5),
+        (N2D, "encoder__code_size", 2),
+        (N2D, "trainer__max_steps", 2),
+        (N2D, "prepare__gain", 2.0),
+        (DEC, "finetune__alpha", 2.0),
+        (DeepClustering, "clusterer__n_init", 2),
+        (AutoCluster, "clusterer__covariance", "diag"),
+    ],
+)
+def test_a_default_stages_setting_is_set_and_survives_cloning(method, name, value):
+    assert clone(method(3).set_params(**{name: value})).get_params()[name] == value
+    assert method(3).get_params().get(name) != value
+
+
+def test_a_setting_reaches_the_stage_that_the_data_chooses(blobs):
+    model = AutoCluster(3).set_params(clusterer__covariance="diag").fit(blobs[0])
+    assert (model.stages_.clusterer.covariance_, model.stages_.clusterer.regularisation) == ("diag", 0.01)
+    with pytest.raises(InputError, match="no manifold for this data, so n_neighbors cannot be set"):
+        model.set_params(manifold__n_neighbors=5).fit(blobs[0])
+    with pytest.raises(InputError, match="has no manifold"):
+        DEC().set_params(manifold__n_neighbors=5)
+
+
+def test_a_grid_search_needs_neither_labels_nor_a_scorer(blobs):
+    grid = {"n_clusters": [2, 3, 6], "encoder__hidden": [[16]], "encoder__steps": [30]}
+    search = GridSearchCV(DeepClustering(random_state=0), grid, cv=2, error_score="raise").fit(blobs[0])
+    assert search.best_params_["n_clusters"] == 3 and search.best_estimator_.codes_.shape == (150, 10)
+
+
+def test_networks_are_built_once_for_any_number_of_predictions(blobs, monkeypatch):
+    model = DeepClustering(3, encoder=SMALL, random_state=0).fit(blobs[0])
+    monkeypatch.delattr(MLP, "build")
+    np.testing.assert_array_equal(model.predict(blobs[0][:1]), model.labels_[:1])
+    assert pickle.loads(pickle.dumps(model)).stages_.encoder.weights_

@@ -1,8 +1,9 @@
 # @package _global_
 # Your own table, series or image folder. The keys are `deepclust cluster`'s flags.
 data:
-  _target_: deepclust.data.files.load_file
+  _target_: deepclust.kinds.files.load_file
   path: ???
+  kind: ${kind}
   id: null
   time: null
   labels: null

@@ -1,5 +1,5 @@
 # @package _global_
 # MNIST's 10,000 test images.
 data:
-  _target_: deepclust.data.benchmarks.load_benchmark
+  _target_: deepclust.experiments.benchmarks.load_benchmark
   name: mnist_test

@@ -3,5 +3,5 @@
 defaults:
   - override /encoder: temporal
 data:
-  _target_: deepclust.data.ucr.load_ucr
+  _target_: deepclust.experiments.ucr.load_ucr
   name: Trace

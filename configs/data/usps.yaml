@@ -1,5 +1,5 @@
 # @package _global_
 # 9,298 digits of 16 x 16 pixels (Hull).
 data:
-  _target_: deepclust.data.benchmarks.load_benchmark
+  _target_: deepclust.experiments.benchmarks.load_benchmark
   name: usps

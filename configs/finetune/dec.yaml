@@ -1,4 +1,4 @@
-# DEC: KL alone. With max_steps and refresh_interval null, the schedule follows the number of rows.
+# DEC: KL alone. With refresh_interval null, it follows the number of rows.
 _target_: deepclust.stages.finetune.FineTune
 distance: eucl
 squared: true

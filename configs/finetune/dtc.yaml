@@ -1,5 +1,5 @@
 # DTC: reconstruction and KL, under a distance between series (eucl, cid, cor or acf).
-_target_: deepclust.stages.finetune.FineTune
+_target_: deepclust.stages.finetune.DTCTuner
 distance: cid
 squared: false
 alpha: 1.0

@@ -1,5 +1,5 @@
 # IDEC: DEC that keeps reconstructing.
-_target_: deepclust.stages.finetune.FineTune
+_target_: deepclust.stages.finetune.IDECTuner
 distance: eucl
 squared: true
 alpha: 1.0

@@ -1,9 +1,6 @@
 """The named methods. Each is `DeepClustering` with other defaults, and takes all of its parameters."""
 
-from typing import Any
-
 from deepclust.pipeline import DeepClustering
-from deepclust.settings import Count
 
 
 class N2D(DeepClustering):
@@ -15,8 +12,8 @@ class N2D(DeepClustering):
     Clustering the Local Manifold of an Autoencoded Embedding. arXiv:1908.05968.
     """
 
-    manifold: Any = "umap"
-    clusterer: Any = "gmm"
+    manifold = "umap"
+    clusterer = "gmm"
 
 
 class DEC(DeepClustering):
@@ -27,7 +24,7 @@ class DEC(DeepClustering):
     Xie, Girshick and Farhadi (2016). Unsupervised Deep Embedding for Clustering Analysis.
     """
 
-    finetune: Any = "dec"
+    finetune = "dec"
 
 
 class IDEC(DeepClustering):
@@ -38,7 +35,7 @@ class IDEC(DeepClustering):
     Guo, Gao, Liu and Yin (2017). Improved Deep Embedded Clustering with Local Structure Preservation.
     """
 
-    finetune: Any = "idec"
+    finetune = "idec"
 
 
 class DTC(DeepClustering):
@@ -51,17 +48,16 @@ class DTC(DeepClustering):
     Madiraju, Sadat, Fisher and Karimabadi (2018). Deep Temporal Clustering. arXiv:1802.01059.
     """
 
-    encoder: Any = "temporal"
-    finetune: Any = "dtc"
-
-    flat_is_series = True
+    kind = "series"
+    encoder = "temporal"
+    finetune = "dtc"
 
 
 class AutoCluster(DeepClustering):
     """The recommended model: every stage comes from the recipe for the kind of data, at fit time."""
 
-    encoder: Any = "auto"
-    manifold: Any = "auto"
-    clusterer: Any = "auto"
-    refine: Any = "auto"
-    sample_size: Count = 15_000
+    encoder = "auto"
+    manifold = "auto"
+    clusterer = "auto"
+    refine = "auto"
+    sample_size = 15_000

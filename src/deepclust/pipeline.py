@@ -1,43 +1,47 @@
 """The estimator. Every model is a setting of it, and the command line builds this same object."""
 
 import copy
-import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import field
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-import torch
 from pydantic import Field
-from sklearn.base import ClusterMixin, TransformerMixin
+from sklearn.base import ClusterMixin, TransformerMixin, clone
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from deepclust.errors import InputError
+from deepclust.judging.count import silhouette
+from deepclust.kinds import find_kind
 from deepclust.progress import watcher
-from deepclust.rows import Rows, as_rows, distinct, flat
+from deepclust.rows import distinct, flat
 from deepclust.settings import Count, Settings
-from deepclust.stages.fitted import Assignment
-from deepclust.stages.fitting import Fitting
-from deepclust.stages.heatmap import occlusion_heatmap, on_own_steps
-from deepclust.stages.plan import NAMED, make_plan
+from deepclust.stages import steps
+from deepclust.stages.forward import Assignment, Forward, Stages, evidence
+from deepclust.stages.plan import SLOTS, as_object, make_plan
 from deepclust.stages.prepare import Prepare
-from deepclust.stages.prepare.tables import TablePreparer
+from deepclust.stages.runner import Runner
 from deepclust.storage import archive
 from deepclust.training.trainer import Trainer
+
+_NESTED: dict[str, Any] = dict.fromkeys(SLOTS) | {"prepare": Prepare, "trainer": Trainer}
+_ABOUT_EACH_ROW = ("codes_", "embedding_", "probabilities_", "initial_probabilities_")
+"""What could be turned back into the training rows, and so is never saved."""
 
 
 class DeepClustering(ClusterMixin, TransformerMixin, Settings):
     """Prepare, encode, fine-tune, embed on a manifold, cluster, refine.
 
-    A 2-D array or a DataFrame is a table. ``(n, channels, time)``, or a list of ``(channels, time)``
-    arrays, is series. ``(n, channels, height, width)`` is images.
-
     Parameters
     ----------
     n_clusters : a number, or "auto" to choose one from 2 to `max_clusters`.
+    kind : "table", "series", "images" or a `Kind`. Under "auto", a 2-D array or a DataFrame is a table;
+        ``(n, channels, time)``, or a list of ``(channels, time)`` arrays, is series; and
+        ``(n, channels, height, width)`` is images.
     encoder, finetune, manifold, clusterer, refine : a stage's name, its settings object, None to leave it
         out, or "auto" for what the recipe for this kind of data has. With no clusterer, labels come from
         the learned centres, or else from k-means. The encoder "autoencoder" is "temporal" for series and
@@ -52,15 +56,17 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
     ----------
     labels_, confidence_, outliers_, probabilities_ : what `assign` gives for the training rows.
     n_clusters_, choice_ : the number of clusters, and with "auto", how it was chosen.
-    preparer_, stages_, plan_ : the fitted stages, and their names.
+    kind_, preparer_ : the name of the kind of data, and that kind as fitted, which prepares rows.
+    stages_, plan_ : the fitted stages, and their names.
     codes_, embedding_, pretrained_ : the training rows after the encoder and after the manifold, and the
-        encoder before any fine-tuning. Prediction needs none of them, so they are not saved.
+        encoder before any fine-tuning. Like the probabilities, they are not saved.
     reading_ : how the command line read the training file, so that it reads new ones alike.
     initial_probabilities_ : with fine-tuning, the assignments before it.
     curves_, seconds_, cached_, hardware_ : the record of the fit.
     """
 
     n_clusters: Count | Literal["auto"] = field(default="auto", kw_only=False)
+    kind: Any = "auto"
     prepare: Prepare | None = None
     encoder: Any = "autoencoder"
     finetune: Any = None
@@ -74,69 +80,79 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
     random_state: Annotated[int, Field(ge=0)] | np.random.RandomState | None = None
     cache_dir: str | Path | None = None
 
-    flat_is_series: ClassVar[bool] = False
-
     def fit(self, X: Any, y: object = None) -> Self:
         """Cluster `X`. `y` is ignored: labels never reach training."""
         self.check()
-        start, trainer = time.perf_counter(), (self.trainer or Trainer()).check()
-        watcher().stage("prepare")
-        kind, rows = as_rows(X, flat_is_series=self.flat_is_series)
-        asked = None if isinstance(self.n_clusters, str) else int(self.n_clusters)
-        _check_enough(len(rows), asked, "sample")
-        preparer = (self.prepare or Prepare()).check().for_kind(kind).fit(rows)
-        watcher().roles(preparer.describe())
-        discrete = isinstance(preparer, TablePreparer) and preparer.discrete
-        stages = {slot: getattr(self, slot) for slot in NAMED}
-        plan = make_plan(stages, kind, len(rows), preparer.shape_, discrete=discrete)
-        values = preparer.transform(rows)
-        _check_enough(len(distinct(values)), asked, "distinct row")
-        cache_dir = Path(self.cache_dir).expanduser() if self.cache_dir else None
-        fitting = Fitting(values, plan, seed=self._seed(), trainer=trainer, cache_dir=cache_dir)
-        fitting.seconds["prepare"] = time.perf_counter() - start
+        runner = Runner(self._seed(), (self.trainer or Trainer()).check())
+        asked, device = (
+            None if isinstance(self.n_clusters, str) else int(self.n_clusters),
+            runner.trainer.device,
+        )
+        with runner.timed("prepare"):
+            kind = find_kind(self.kind, lambda each: each.recognises(X))
+            rows = kind.rows(X)
+            _check_enough(len(rows), asked, "sample")
+            kind.fit(rows, clone(self.prepare or Prepare()).check())
+            watcher().roles(kind.describe())
+            values = kind.prepared(rows)
+            recipe = kind.recipe(values) | {"autoencoder": kind.autoencoder}
+            plan = make_plan(self.get_params(deep=False), recipe, values.shape[1:], kind.name)
+            _check_enough(len(distinct(values)), asked, "distinct row")
+            runner.use_cache(self.cache_dir, values)
 
-        with trainer.thread_budget(), torch.random.fork_rng(devices=[]):
-            fitting.encode(asked)
-            fitting.set_outliers_aside(self.outlier_share)
-            fitting.draw_sample(self.sample_size, asked or 2)
-            choice = {} if asked else fitting.choose_n_clusters(self.max_clusters)
-            n_clusters = asked or choice["choice"]
-            fitting.finetune(n_clusters)
-            fitting.embed(n_clusters)
-            n_clusters = fitting.cluster(n_clusters)
-            fitting.refine(n_clusters)
-            result = fitting.assign(n_clusters)
+        with runner.trainer.confined():
+            pretrained, first_codes = steps.encode(runner, plan, values, asked)
+            inliers = steps.find_inliers(
+                runner, evidence(pretrained, values, first_codes), self.outlier_share
+            )
+            inliers, sampled = steps.draw_sample(runner, first_codes, inliers, self.sample_size, asked or 2)
 
-        self.kind_, self.preparer_, self.stages_ = kind, preparer, fitting.stages
+            encoder, codes, tuner, count, choice = pretrained, first_codes, None, asked, None
+            if plan.finetune:  # It needs the number of clusters, which is otherwise chosen on the manifold.
+                count, choice = steps.count(runner, codes[sampled], asked, self.max_clusters)
+                tuner, codes = steps.finetune(runner, plan, encoder, values, codes, inliers, count)
+                encoder = tuner.encoder_
+            manifold, layout = steps.lay_out(runner, plan, codes[sampled], count or self.max_clusters)
+            if count is None:
+                count, choice = steps.count(runner, layout, asked, self.max_clusters)
+            clusterer, prototypes, count = steps.cluster(runner, plan, tuner, codes[sampled], layout, count)
+            if plan.manifold and not manifold:
+                manifold = steps.place(prototypes, codes[sampled], layout)
+            prototypes = prototypes.at(sampled)
+
+            stages = Stages(count, encoder, tuner, manifold, clusterer)
+            found = Forward(stages, values, device, codes=codes)
+            stages = steps.refine(runner, plan, found, inliers)
+            with runner.timed("assign"):
+                stages = steps.judge(
+                    runner, stages, prototypes, values, codes, outliers=self.outlier_share > 0
+                )
+                result = Forward(stages, values, device, codes=codes, embedding=found.embedding).assignment()
+
+        self.kind_, self.preparer_, self.stages_, self.pretrained_ = kind.name, kind, stages, pretrained
         self.plan_ = {slot: type(stage).__name__ for slot, stage in vars(plan).items() if stage is not None}
-        self.n_features_in_ = rows.shape[1] if kind == "table" else preparer.shape_[0]
-        self.n_clusters_, self.choice_ = n_clusters, choice or None
+        self.n_features_in_ = getattr(kind, "n_features_in_", values.shape[1])
+        self.n_clusters_, self.choice_ = count, choice
         self.labels_, self.confidence_, self.outliers_ = result.labels, result.confidence, result.outliers
-        self.probabilities_, self.initial_probabilities_ = result.probabilities, fitting.initial_probabilities
-        self.codes_, self.embedding_ = fitting.codes, flat(fitting.embedding)
-        self.curves_, self.seconds_, self.cached_ = fitting.curves, fitting.seconds, fitting.cached
-        self.hardware_, self.pretrained_ = trainer.hardware(), fitting.pretrained
-        self.reading_: dict[str, Any] = {}
-        if kind == "series":
-            members = (np.asarray(values)[self.labels_ == cluster] for cluster in range(n_clusters))
-            self.mean_series_ = np.array([each.sum(axis=0) / max(len(each), 1) for each in members])
+        self.probabilities_, self.codes_, self.embedding_ = result.probabilities, codes, flat(found.embedding)
+        self.initial_probabilities_ = tuner and tuner.assignments(first_codes, device, initial=True)
+        self.mean_series_ = prototypes.centres(values, count) if kind.timed else None
+        self.curves_, self.seconds_, self.cached_ = runner.curves, runner.seconds, runner.cached
+        self.hardware_, self.reading_ = runner.trainer.hardware(), dict[str, Any]()
         return self
 
     def prepared(self, X: Any) -> np.ndarray:
         """Return the rows as the encoder sees them."""
-        rows = self._rows(X)
-        return self.preparer_.transform(rows)
+        check_is_fitted(self)
+        return self.preparer_.prepared(self.preparer_.rows(X))
 
     def assign(self, X: Any) -> Assignment:
         """Return labels, probabilities, confidence and outlier flags, in one pass."""
-        values = self.prepared(X)
-        return self.stages_.assign(values, self._device())
+        return self._forward(self.prepared(X)).assignment()
 
     def predict(self, X: Any) -> np.ndarray:
         """Return each row's cluster. It does not depend on which rows come together."""
-        values = self.prepared(X)
-        embedding = values if self.stages_.refine else self._embedded(values)
-        return self.stages_.label(values, embedding, self._device())[0].astype(np.int64)
+        return self._forward(self.prepared(X)).labels
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return (rows, clusters) probabilities, largest at the predicted cluster."""
@@ -144,42 +160,55 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
 
     def transform(self, X: Any) -> np.ndarray:
         """Return the rows in the space that was clustered: on the manifold, or else as codes."""
-        return flat(self._embedded(self.prepared(X)))
+        return flat(self._forward(self.prepared(X)).embedding)
 
     def heatmap(self, X: Any) -> np.ndarray:
         """Return (rows, time) weights, 0 to 1, for the steps that led to each cluster. Padding is NaN."""
-        rows = self._rows(X)
-        if self.kind_ != "series":
-            raise InputError("A heatmap is drawn over series, and this model was not fitted on series.")
+        check_is_fitted(self)
+        kind = self.preparer_
+        return kind.heatmap(kind.rows(X), lambda values: self._forward(values).shares, self.mean_series_)
 
-        def probabilities(values: np.ndarray) -> np.ndarray:
-            return self.stages_.probabilities(values, self._device())
-
-        return on_own_steps(occlusion_heatmap(self.prepared(X), probabilities, self.mean_series_), rows)
+    def score(self, X: Any, y: object = None) -> float:
+        """Return the silhouette of the predicted clusters in the prepared input. Higher is better."""
+        values = self.prepared(X)
+        return silhouette(values, self._forward(values).labels)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the fitted model as a folder, which `load` reads."""
+        """Write the fitted model as a folder, which `load` reads. It holds none of the training rows."""
         check_is_fitted(self)
         saved = copy.copy(self)
-        saved.cache_dir = None
-        for name in ("codes_", "embedding_", "pretrained_"):
+        saved.cache_dir, saved.confidence_ = None, self.confidence_.round(3)
+        for name in (*_ABOUT_EACH_ROW, "pretrained_"):
             saved.__dict__.pop(name, None)
         archive.write(saved, Path(path))
 
-    def _rows(self, X: Any) -> Rows:
-        check_is_fitted(self)
-        kind, rows = as_rows(X, flat_is_series=self.kind_ == "series")
-        if kind != self.kind_:
-            raise InputError(f"The model was fitted on {self.kind_} data, but was given {kind} data.")
-        return rows
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the parameters, and with `deep` those of each stage, even one that is given by its name."""
+        found = super().get_params(deep)
+        for slot in _NESTED if deep else ():
+            if isinstance(found[slot], str | None):
+                with suppress(InputError):  # An unknown name is for `fit` to report.
+                    inner = stage.get_params() if (stage := self._nested(slot)) else {}
+                    found |= {f"{slot}__{name}": value for name, value in inner.items()}
+        return found
 
-    def _embedded(self, values: np.ndarray) -> np.ndarray:
-        return self.stages_.embed(self.stages_.encode(values, self._device()))
+    def set_params(self, **changes: Any) -> Self:
+        """Set parameters. ``manifold__n_neighbors=5`` turns a stage's name into its object first."""
+        super().set_params(**{name: value for name, value in changes.items() if "__" not in name})
+        inner = {name: value for name, value in changes.items() if "__" in name}
+        for slot in {name.partition("__")[0] for name in inner} & {*_NESTED}:
+            if (stage := self._nested(slot)) is None:
+                raise InputError(f"This model has no {slot} whose settings could be changed. Name one.")
+            setattr(self, slot, clone(stage))  # The object may be a default that other models share.
+        return super().set_params(**inner)
 
-    def _device(self) -> torch.device:
-        """Return the device that the model trained on, or the CPU on a machine without it."""
-        device = self.hardware_["device"]
-        return torch.device(device if getattr(torch, device).is_available() else "cpu")
+    def _nested(self, slot: str) -> Any:
+        return (
+            as_object(slot, getattr(self, slot)) if slot in SLOTS else getattr(self, slot) or _NESTED[slot]()
+        )
+
+    def _forward(self, values: np.ndarray) -> Forward:
+        return Forward(self.stages_, values, (self.trainer or Trainer()).usable_device)
 
     def _seed(self) -> int:
         if isinstance(self.random_state, int | np.integer):
@@ -203,8 +232,8 @@ def _check_enough(count: int, n_clusters: int | None, unit: str) -> None:
 def load(path: str | PathLike[str], trusted: Iterable[str | type] = ()) -> DeepClustering:
     """Read a saved model. No code in the file is run.
 
-    Only deepclust's and scikit-learn's own classes are built. List any others that the model uses, such as
-    your own encoder, in `trusted`: as classes, or by their dotted names.
+    Only deepclust's classes, scikit-learn's estimators and torch's layers are built. List any others that the
+    model uses, such as your own encoder, in `trusted`: as classes, or by their or their module's dotted name.
     """
     model = archive.read(Path(path), trusted)
     if not isinstance(model, DeepClustering):

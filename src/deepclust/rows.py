@@ -1,48 +1,44 @@
-"""The three kinds of input, how to tell them apart, and how much of them we accept."""
+"""Arrays of rows: taking them in, how many we accept, and finding copies and samples among them."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.utils import check_array
 
 from deepclust.errors import InputError
 
-Kind = Literal["table", "series", "images"]
 Rows = Any
-"""A DataFrame or 2-D array (table), a sequence of (channels, time) arrays (series), a 4-D array (images)."""
+"""A sequence in whatever form its kind of data takes, such as a DataFrame, or a list of series."""
 
 MAX_VALUES = 1_000_000_000
 """The most numbers that a data set may hold once prepared: 4 GB as float32."""
 
 
-def as_rows(data: Any, *, flat_is_series: bool = False) -> tuple[Kind, Rows]:
-    """Return the data's kind and its rows in standard form, refusing what no stage could use."""
-    if isinstance(data, pd.DataFrame) and not flat_is_series:
-        if data.empty:
-            raise InputError(f"The table is empty: it has {len(data)} rows and {data.shape[1]} columns.")
-        return "table", data
-    if isinstance(data, list | tuple) and len(data) and np.ndim(data[0]) in (2, 2 - flat_is_series):
-        return "series", [np.atleast_2d(_numbers(series, ensure_2d=False)) for series in data]
-    array = _numbers(data, ensure_2d=True)
-    check_size(array.size)
-    if array.ndim > 4 or array.size == 0:
-        raise InputError(f"An array of shape {array.shape} is not a table, a set of series or of images.")
-    if array.ndim == 3 or (array.ndim == 2 and flat_is_series):
-        return "series", array.reshape(len(array), -1, array.shape[-1])
-    if not np.isfinite([array.min(), array.max()]).all():
-        row = int(np.argmin(np.isfinite(array).reshape(len(array), -1).all(axis=1)))
-        advice = " Pass a DataFrame to have blanks filled in." if array.ndim == 2 else ""
-        raise InputError(f"Row {row} (counting from 0) holds NaN or infinity.{advice}")
-    return ("table" if array.ndim == 2 else "images"), array
+def dimensions(data: Any) -> int:
+    """Return how many axes the data has. A list is judged by its first item, as the others may be longer."""
+    if isinstance(data, list | tuple):
+        return 1 + dimensions(data[0]) if data else 1
+    return data.ndim if hasattr(data, "ndim") else np.asarray(data).ndim
 
 
-def _numbers(data: Any, *, ensure_2d: bool) -> np.ndarray:
+def as_numbers(data: Any, axes: tuple[int, ...], what: str) -> np.ndarray:
+    """Return the data as an array of numbers, refusing it unless it has one of these numbers of axes."""
     try:
-        array = check_array(data, ensure_all_finite=False, allow_nd=True, ensure_2d=ensure_2d)
+        array = check_array(data, ensure_all_finite=False, allow_nd=True, ensure_2d=1 not in axes)
     except ValueError as error:
         raise InputError(" ".join(str(error).split())) from None
+    check_size(array.size)
+    if array.ndim not in axes or array.size == 0:
+        raise InputError(f"An array of shape {array.shape} is not {what}.")
     return array.astype(np.float32) if array.dtype == bool else array
+
+
+def finite(array: np.ndarray, advice: str = "") -> np.ndarray:
+    """Return the array, refusing it by the first row that holds NaN or infinity."""
+    if not np.isfinite([array.min(), array.max()]).all():
+        row = int(np.argmin(np.isfinite(flat(array)).all(axis=1)))
+        raise InputError(f"Row {row} (counting from 0) holds NaN or infinity. {advice}".strip())
+    return array
 
 
 def check_size(values: int, advice: str = "Cluster a sample, then predict the rest in parts.") -> None:

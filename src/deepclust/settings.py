@@ -1,7 +1,10 @@
 """The base of everything configurable: scikit-learn parameters, declared as annotated fields."""
 
+import copy
+import dataclasses
 import functools
-from dataclasses import dataclass
+import inspect
+from collections.abc import Hashable
 from typing import Annotated, Any, Self, dataclass_transform, get_type_hints
 
 import numpy as np
@@ -21,12 +24,21 @@ class Settings(BaseEstimator):
     """A scikit-learn estimator whose constructor is written from its annotated fields.
 
     A subclass adds a setting, or changes a default, with one line: ``code_size: Count = 10``.
+    A changed default needs no annotation.
     Constructors only store; `check` holds the values to their annotations before any work starts.
     """
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        dataclass(cls, kw_only=True, eq=False, repr=False, init="__init__" not in vars(cls))
+        changed = _changed_defaults(cls)
+        for name, (inherited, value) in changed.items():
+            cls.__annotations__ = {name: inherited.type} | inspect.get_annotations(cls)
+            fresh = {"default_factory": functools.partial(copy.copy, value)}
+            default: dict[str, Any] = {"default": value} if isinstance(value, Hashable) else fresh
+            setattr(cls, name, dataclasses.field(**default, kw_only=inherited.kw_only is True))
+        dataclasses.dataclass(cls, kw_only=True, eq=False, repr=False, init="__init__" not in vars(cls))
+        for name, (_, value) in changed.items():
+            setattr(cls, name, value)
 
     def check(self) -> Self:
         """Raise `InputError` for the first setting that its annotation does not allow."""
@@ -38,6 +50,18 @@ class Settings(BaseEstimator):
                 wanted = ", or ".join(each["msg"].removeprefix("Input should ") for each in error.errors())
                 raise InputError(f"{cls.__name__}'s {name} is {value!r}, but should {wanted}.") from None
         return self
+
+
+def _changed_defaults(cls: type) -> dict[str, tuple[dataclasses.Field[Any], Any]]:
+    """Return each inherited field to which the class, or a mixin, gives another value, and that value."""
+    bases = filter(dataclasses.is_dataclass, reversed(cls.__mro__[1:]))
+    inherited = {each.name: each for base in bases for each in dataclasses.fields(base)}
+    return {
+        name: (each, value)
+        for name, each in inherited.items()
+        if (value := getattr(cls, name, each.default)) is not each.default
+        and not isinstance(value, dataclasses.Field)
+    }
 
 
 @functools.cache

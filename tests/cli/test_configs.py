@@ -1,16 +1,16 @@
 import hydra
+import numpy as np
 import pytest
 from omegaconf import OmegaConf
 
 import deepclust
 from deepclust.cli.config import CONFIGS, build, build_model, settings_of
-from deepclust.stages.plan import NAMED, make_plan
-from deepclust.stages.prepare import Prepare
+from deepclust.kinds import find_kind
+from deepclust.stages.plan import SLOTS, make_plan
 from deepclust.storage.fingerprint import fingerprint
-from deepclust.training.trainer import Trainer
+from deepclust.tags import TAGS, tagged
 
-DEFAULTS = {f"{group}/{name}": make for group, named in NAMED.items() for name, make in named.items()}
-DEFAULTS |= {"trainer/default": Trainer, "prepare/default": Prepare}
+DEFAULTS = {tag: tagged(tag) for tag in TAGS if tag.startswith((*SLOTS, "trainer", "prepare"))}
 
 
 def compose(*overrides):
@@ -32,12 +32,10 @@ def test_yaml_repeats_the_python_defaults(name):
 @pytest.mark.parametrize(("data", "kind"), [("ucr", "series"), ("digits", "images")])
 def test_hydra_builds_the_same_model_as_python(name, method, data, kind):
     def essence(model):
-        plan = make_plan(
-            {slot: getattr(model, slot) for slot in NAMED},
-            "series" if name == "dtc" else kind,
-            100,
-            (1, 8, 8),
-        )
+        found = find_kind("series" if name == "dtc" else kind, None)
+        values = np.zeros((100, 1, 8) if found.timed else (100, 1, 8, 8))
+        recipe = found.recipe(values) | {"autoencoder": found.autoencoder}
+        plan = make_plan(model.get_params(deep=False), recipe, values.shape[1:], kind)
         return fingerprint(
             vars(plan), model.sample_size, model.outlier_share, model.max_clusters, model.n_clusters
         )

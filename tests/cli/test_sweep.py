@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from deepclust.evaluation.sweeps import read_runs
+from deepclust.experiments.sweeps import read_runs
 
 TRAIN = Path(__file__).parents[2] / "train.py"
 

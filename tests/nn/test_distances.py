@@ -6,7 +6,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deepclust.nn.centres import ClusteringLayer, initial_centres
+from deepclust.nn.centres import initial_centres, revive
 from deepclust.nn.distances import DISTANCES, autocorrelations
 
 X, Y = torch.tensor([[[1.0, 2, 3]]]), torch.tensor([[[1.0, 3, 2]]])
@@ -38,17 +38,17 @@ def test_gradients_are_finite_for_flat_series_dead_channels_and_a_point_on_a_cen
     torch.manual_seed(0)
     codes = torch.randn(4, 2, 12)
     codes[0], codes[1], codes[2, 0] = 0, 3, 0
-    layer = ClusteringLayer(codes[[0, 3]], distance=name, squared=False, alpha=1)
-    layer(codes.requires_grad_())[:, 0].log().sum().backward()
-    assert codes.grad.isfinite().all() and layer.centres.grad.isfinite().all()
+    centres = codes[[0, 3]].clone().requires_grad_()
+    DISTANCES[name](codes.requires_grad_(), centres).log1p().sum().backward()
+    assert codes.grad.isfinite().all() and centres.grad.isfinite().all()
     assert codes.grad.abs().sum() > 0
 
 
 def test_a_centre_with_no_rows_is_started_again():
     codes = torch.tensor([[0.0], [0.1], [0.2], [5.0], [5.1]])
-    layer = ClusteringLayer(torch.tensor([[0.0], [99.0]]), distance="eucl", squared=True, alpha=1)
-    assert layer.revive(codes) == 1
-    assert layer(codes).argmax(dim=1).tolist() == [0, 0, 0, 1, 1]
+    centres = torch.tensor([[0.0], [99.0]])
+    assert revive(centres, codes, lambda codes: -torch.cdist(codes, centres)) == 1
+    assert torch.cdist(codes, centres).argmin(dim=1).tolist() == [0, 0, 0, 1, 1]
 
 
 def test_linkage_starts_from_the_means_of_complete_linkage():

@@ -5,14 +5,14 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deepclust.nn.losses import jensen_shannon, kullback_leibler, reconstruction_loss, sharpen, soft_assign
+from deepclust.nn.losses import jensen_shannon, kullback_leibler, reconstruction_loss, sharpen, student
 from deepclust.nn.mlp import GaussianCode
 
 
 def test_soft_assignment_follows_students_kernel():
     distances = torch.tensor([[1.0, 3.0]])
-    assert soft_assign(distances)[0].tolist() == pytest.approx([2 / 3, 1 / 3])  # 1/2 : 1/4
-    assert soft_assign(distances, alpha=3)[0].tolist() == pytest.approx([9 / 13, 4 / 13])  # 9/16 : 1/4
+    assert student(distances).softmax(1)[0].tolist() == pytest.approx([2 / 3, 1 / 3])  # 1/2 : 1/4
+    assert student(distances, alpha=3).softmax(1)[0].tolist() == pytest.approx([9 / 13, 4 / 13])  # 9/16 : 1/4
 
 
 def test_the_target_divides_by_cluster_size():

@@ -54,7 +54,7 @@ def test_changed_data_hits_no_old_entry(fit, blobs):
 
 def test_a_damaged_entry_is_computed_again(fit):
     first = fit()
-    next(Path("cache").glob("encoder-*/state.skops")).write_bytes(b"junk")
+    next(Path("cache").glob("encoder-*/arrays.npz")).write_bytes(b"junk")
     again = fit()
     assert again.cached_ == []
     np.testing.assert_array_equal(again.codes_, first.codes_)

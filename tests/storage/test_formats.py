@@ -1,6 +1,7 @@
 """Models saved in a released format keep opening, and say what they said when they were saved.
 
-Run this file to write the models of a new format. Never rewrite those of a released one.
+Run this file, with tests/ on the path, to write the models of a new format.
+Never rewrite those of a released one.
 """
 
 from pathlib import Path
@@ -8,13 +9,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from own_stages import Brief, Cuts, Narrow
+from sklearn import cluster, decomposition, mixture
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from deepclust import DTC, N2D, AutoCluster, load
+from deepclust import DEC, DTC, N2D, AutoCluster, DeepClustering, load
+from deepclust.errors import InputError
 from deepclust.stages.encoders import MLP, Kernels, Orientations, Temporal
 from deepclust.stages.refine import SelfTrain
 from deepclust.storage.archive import FORMAT
 
-HERE = Path(__file__).parent
+HERE, TRUSTED = Path(__file__).parent, [Brief, Cuts, "own_stages.Narrow"]
 GROUP, STEPS = np.arange(24) % 2, np.arange(16)
 WOBBLE = np.sin(np.arange(24 * 16) ** 2).reshape(24, 16) / 5
 WAVES = np.sin(STEPS * (0.4 + GROUP[:, None])) + WOBBLE
@@ -34,20 +40,36 @@ MODELS = {
         AutoCluster(2, encoder=Orientations(code_size=3), refine=SelfTrain(steps=30)),
         WAVES.reshape(24, 1, 4, 4),
     ),
+    "own_encoder": (DEC(2, encoder=Narrow(steps=50), finetune=Brief()), WAVES),
+    "own_clusterer": (DeepClustering(2, encoder=None, clusterer=Cuts()), WAVES[:, 2:]),
+    "hdbscan": (DeepClustering(2, encoder=None, clusterer="hdbscan"), WAVES),
+    "mixture": (
+        N2D(2, encoder=None, manifold=decomposition.PCA(2), clusterer=mixture.GaussianMixture()),
+        WAVES,
+    ),
+    "pipeline": (AutoCluster(2, clusterer=make_pipeline(StandardScaler(), cluster.KMeans(2))), WAVES),
 }
 
 
 @pytest.mark.parametrize("name", MODELS)
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_a_released_model_opens_whole(version, name):
-    model = load(HERE / f"format{version}" / name)
-    found = model.assign(MODELS[name][1])
-    assert set(found.labels) == {0, 1}
-    np.testing.assert_array_equal(found.labels, model.labels_)
-    np.testing.assert_array_equal(found.outliers, model.outliers_)
-    np.testing.assert_allclose(found.confidence, model.confidence_, atol=1e-3)
+def test_a_released_model_opens_whole_and_can_be_saved_again(version, name):
+    opened = load(HERE / f"format{version}" / name, trusted=TRUSTED)
+    opened.save("again")
+    for model in (opened, load("again", trusted=TRUSTED)):
+        found = model.assign(MODELS[name][1])
+        assert set(found.labels) == {0, 1}
+        np.testing.assert_array_equal(found.labels, opened.labels_)
+        np.testing.assert_array_equal(found.outliers, opened.outliers_)
+        np.testing.assert_allclose(found.confidence, opened.confidence_, atol=1e-3)
+
+
+def test_an_old_model_with_a_users_class_must_be_trusted_too():
+    with pytest.raises(InputError, match=r"trusted=\['own_stages.Brief', 'own_stages.Narrow'\]"):
+        load(HERE / "format1" / "own_encoder")
 
 
 if __name__ == "__main__":
     for name, (model, rows) in MODELS.items():
-        model.set_params(random_state=0).fit(rows).save(HERE / f"format{FORMAT}" / name)
+        if not (folder := HERE / f"format{FORMAT}" / name).exists():
+            model.set_params(random_state=0).fit(rows).save(folder)

@@ -1,23 +1,25 @@
 import signal
+import sys
 
 import numpy as np
 import pytest
+import timm
 import torch
 
 from deepclust import DEC, AutoCluster, DeepClustering
 from deepclust.errors import InputError, TrainingError
 from deepclust.progress import Watcher, watching
-from deepclust.stages.encoders import MLP
+from deepclust.stages.encoders import MLP, Backbone
 from deepclust.stages.finetune import FineTune
 from deepclust.stages.refine import SelfTrain
-from deepclust.training.finetuning import FineTuning
+from deepclust.training.finetuning import TuningPhase
 from deepclust.training.phase import Phase, Schedule
-from deepclust.training.trainer import Run, Trainer
+from deepclust.training.trainer import Context, Trainer
 
 
 def test_an_epoch_visits_every_row_in_full_batches():
     phase = Phase(
-        "test", np.zeros((9, 1), np.float32), Schedule(steps=9, batch_size=4, learning_rate=1), Run()
+        "test", np.zeros((9, 1), np.float32), Schedule(steps=9, batch_size=4, learning_rate=1), Context()
     )
     batches = [phase.batch_at(step).tolist() for step in range(3)]
     assert [len(batch) for batch in batches] == [4, 4, 4]
@@ -30,16 +32,16 @@ def test_one_step_moves_the_centres_and_the_encoder(blobs):
     )
     tuned = model.stages_.finetune
     assert (tuned.steps_, tuned.stop_reason_) == (1, "step limit")
-    assert not np.array_equal(tuned.centres_, tuned.initial_centres_)
+    assert not np.array_equal(tuned.centres_, tuned.initial_["centres"])
     assert not np.array_equal(
         tuned.encoder_.weights_[0]["1.weight"], model.pretrained_.weights_[0]["1.weight"]
     )
 
 
 def test_the_target_is_over_the_whole_set_whatever_the_batch_size(blobs, monkeypatch):
-    targets, refresh = [], FineTuning.refresh
+    targets, refresh = [], TuningPhase.refresh
     monkeypatch.setattr(
-        FineTuning, "refresh", lambda self: (refresh(self), targets.append(self.target.numpy()))
+        TuningPhase, "refresh", lambda self: (refresh(self), targets.append(self.target.numpy()))[0]
     )
     for size in (7, 150):
         tuning = FineTune(max_steps=1, batch_size=size)
@@ -136,3 +138,31 @@ def test_a_signal_stops_training_as_it_would_any_program(sent, raised, blobs):
         DeepClustering(3, encoder=MLP(hidden=[4], steps=50)).fit(blobs[0])
     assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
     assert getattr(stopped.value, "code", 143) == 143
+
+
+@pytest.mark.parametrize(
+    ("shape", "stages"),
+    [
+        (
+            (1, 8, 8),
+            {"encoder": MLP(hidden=[4], layer_steps=1), "finetune": "dec", "refine": "self_training"},
+        ),
+        ((1, 8, 8), {"encoder": "orientations"}),
+        ((3, 8, 8), {"encoder": Backbone(name="test_vit.r160_in1k", size=32)}),
+        ((1, 16), {"encoder": "kernels"}),
+    ],
+)
+def test_every_network_runs_on_the_trainers_device(shape, stages, monkeypatch):
+    marked, moves, move, create = torch.device("cpu", 0), set(), torch.Tensor.to, timm.create_model
+
+    def watched(tensor, *arguments, **options):
+        if sys._getframe(1).f_code.co_name == "in_batches":
+            moves.add(arguments[0])
+        return move(tensor, *arguments, **options)
+
+    monkeypatch.setattr(timm, "create_model", lambda name, pretrained, **options: create(name, **options))
+    monkeypatch.setattr(Trainer, "device", marked)  # The CPU by another name than the default.
+    monkeypatch.setattr(torch.Tensor, "to", watched)
+    rows = np.random.default_rng(0).random((30, *shape))
+    DeepClustering(2, **stages, trainer=Trainer(max_steps=1), random_state=0).fit(rows).assign(rows)
+    assert moves == {marked}

@@ -30,6 +30,7 @@ def cluster(
         Option("-k", help="How many clusters, or 'auto'. Default: as many as --labels has, else auto."),
     ] = None,
     model: Annotated[str, Option(help="auto, n2d, dec, idec, dtc, kmeans, gmm or kshape.")] = "auto",
+    kind: Annotated[str, Option(help="table, series or images, where the file leaves it open.")] = "auto",
     id_column: Id = None,
     time: Annotated[str | None, Option(help="The time column of a long table of series. Needs --id.")] = None,
     labels: Annotated[str | None, Option(help="A column of true classes. It only scores.")] = None,
@@ -62,7 +63,7 @@ def cluster(
 
     folder = result_folder(source, out, overwrite=overwrite)
     from deepclust.cli.own_data import cluster_file
-    from deepclust.data.files import Layout
+    from deepclust.kinds.dataset import Layout
 
     layout = Layout(
         id=id_column,
@@ -80,6 +81,7 @@ def cluster(
         folder,
         layout,
         model,
+        kind=kind,
         n_clusters=n_clusters,
         seed=seed,
         roles=roles,

@@ -18,13 +18,13 @@ _PACKAGED = Path(__file__).parents[1] / "configs"
 CONFIGS = _PACKAGED if (_PACKAGED / "train.yaml").exists() else Path(__file__).parents[3] / "configs"
 """The package's own copy when installed from a wheel, and the checkout's when editable."""
 
-GROUPS = ("data", "model", "encoder", "finetune", "manifold", "clusterer", "refine")
-_MODEL_KEYS = ("prepare", *GROUPS[2:], "trainer", "max_clusters", "sample_size", "outlier_share")
+GROUPS = ("data", "model", "kind", "encoder", "finetune", "manifold", "clusterer", "refine")
+MODEL_KEYS = ("prepare", *GROUPS[2:], "trainer", "max_clusters", "sample_size", "outlier_share")
 
 
 def settings_of(config: DictConfig) -> dict[str, Any]:
     """Return, as plain values, what decides a job's result. A stage that is off is None."""
-    return {key: _plain(config[key]) for key in ("seed", "n_clusters", "data", *_MODEL_KEYS)}
+    return {key: _plain(config[key]) for key in ("seed", "n_clusters", "data", *MODEL_KEYS)}
 
 
 def _plain(value: Any) -> Any:
@@ -65,7 +65,7 @@ def build_model(settings: dict[str, Any], n_classes: int, cache_dir: str | None)
         (n_classes if n_classes > 1 else "auto") if n_clusters is None else n_clusters,
         random_state=settings["seed"],
         cache_dir=cache_dir,
-        **{key: build(settings[key]) for key in _MODEL_KEYS},
+        **{key: build(settings[key]) for key in MODEL_KEYS},
     )
 
 

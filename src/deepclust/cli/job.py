@@ -10,16 +10,15 @@ from typing import Any
 
 import joblib
 
-from deepclust.cli.config import build, build_model
+from deepclust.cli.config import MODEL_KEYS, build, build_model
 from deepclust.cli.destinations import OUTPUTS
 from deepclust.cli.outputs import write_labels_and_model, write_page
 from deepclust.cli.terminal import Display, console, plain
 from deepclust.cli.tracking import Tracker, tracking
-from deepclust.data.dataset import Dataset
-from deepclust.data.files import Layout
 from deepclust.errors import DeepclustError
-from deepclust.evaluation.summary import summarise
-from deepclust.evaluation.sweeps import Result, read_result
+from deepclust.experiments.summary import summarise
+from deepclust.experiments.sweeps import Result, read_result
+from deepclust.kinds.dataset import Dataset, Layout
 from deepclust.pipeline import DeepClustering
 from deepclust.progress import watching
 from deepclust.storage.archive import versions
@@ -101,7 +100,7 @@ class Job:
             display.note(f"The report lists {len(dataset.notes) - MOST_NOTES:,} more.")
         if self.workers > 1 and model.trainer.threads is None:
             model.trainer.threads = max(joblib.cpu_count() // self.workers, 1)
-        with self._tracking() as display.tracker, model.trainer.check().thread_budget():
+        with self._tracking() as display.tracker, model.trainer.check().confined():
             result = self._fit_and_write(model, dataset, display)
             summary = {key: result[key] for key in ("status", "n_clusters", "has_structure")}
             summary |= result["metrics"] | {"seconds": result["seconds"]["total"]}
@@ -112,7 +111,7 @@ class Job:
         """Record which data and which code, a user's own stages included, the result comes from."""
         if not (self.sweep and self.settings["data"].get("path")):  # A sweep's files may share a name.
             self._record["data"] = dataset.name
-        stages = [model.encoder, model.manifold, model.clusterer]
+        stages = [getattr(model, name) for name in MODEL_KEYS]
         self._record["data_fingerprint"] = fingerprint(dataset.rows, dataset.labels)[:12]
         self._record["code_fingerprint"] = fingerprint(own_code(), versions(), stages)[:12]
 

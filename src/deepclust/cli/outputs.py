@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from deepclust.data.dataset import Dataset
-from deepclust.evaluation.sweeps import Result
+from deepclust.experiments.sweeps import Result
+from deepclust.kinds.dataset import Dataset
 from deepclust.pipeline import DeepClustering
 from deepclust.report.labels import write_labels
-from deepclust.stages.fitted import Assignment
+from deepclust.stages.forward import Assignment
 
 
 def write_labels_and_model(model: DeepClustering, dataset: Dataset, folder: Path) -> None:
@@ -31,7 +31,7 @@ def write_page(
     from deepclust.report.page import write_report
 
     heatmap = None
-    if model.kind_ == "series" and model.stages_.finetune is not None:
+    if model.preparer_.timed and model.stages_.finetune is not None:
         heatmap = model.heatmap(dataset.rows)
         np.save(folder / "heatmap.npy", heatmap[dataset.input_order])
     write_report(Findings(model, dataset, values, heatmap), result, folder)

@@ -11,12 +11,13 @@ from deepclust.cli.config import CONFIGS, GROUPS, settings_of
 from deepclust.cli.destinations import check_labels_file, claimed
 from deepclust.cli.job import Job
 from deepclust.cli.terminal import Display, console, plain, show_summary
-from deepclust.data.files import Layout, read
 from deepclust.errors import DeepclustError, InputError, suggest
+from deepclust.kinds import find_kind
+from deepclust.kinds.dataset import Layout
+from deepclust.kinds.files import read
 from deepclust.pipeline import load
 from deepclust.progress import watching
 from deepclust.report.labels import write_labels
-from deepclust.rows import as_rows
 from deepclust.storage.files import remove, replacing
 
 UNFINISHED = ".unfinished-stages"
@@ -29,6 +30,7 @@ def cluster_file(
     layout: Layout,
     model: str,
     *,
+    kind: str,
     n_clusters: int | str | None,
     seed: int,
     roles: dict[str, str],
@@ -39,18 +41,19 @@ def cluster_file(
     if model not in (models := sorted(path.stem for path in (CONFIGS / "model").glob("*.yaml"))):
         raise InputError(f"There is no model {model!r}. {suggest(model, models)}")
     with Display() as display, watching(display):
-        dataset = read(source, layout)
-    kind = as_rows(dataset.rows)[0]
-    if kind == "table" and model.startswith(("dtc", "kshape")):
-        raise InputError(f"{model} clusters series. Add --series-rows, or --id and --time for a long table.")
-    overrides = [f"model={model}", "data=file"]
-    if kind == "series" and model in ("n2d", "dec", "idec"):
-        overrides.append("encoder=temporal")
+        dataset = read(source, layout, find_kind(kind, lambda each: each.claims(source, layout)))
+    found = find_kind(kind, lambda each: each.recognises(dataset.rows))
+    overrides = [f"model={model}", "data=file", f"kind={kind}"]
+    if model in ("n2d", "dec", "idec"):
+        overrides.append(f"encoder={found.autoencoder}")
     with hydra.initialize_config_dir(str(CONFIGS), version_base="1.3"):
         config = hydra.compose("train", [*overrides, "data.path=''"], return_hydra_config=True)
     settings = settings_of(config)
     settings |= {"seed": seed, "n_clusters": n_clusters}
-    settings["data"] |= {"path": source.name, **layout.get_params()}
+    settings["data"] |= {
+        "path": source.name,
+        **{name: v for name, v in vars(layout).items() if name in settings["data"]},
+    }
     settings["prepare"] |= {"roles": roles or None, "normalise": normalise}
     job = Job(
         folder=folder,
@@ -74,13 +77,10 @@ def predict_file(
     """Label a file or an image folder, reading it as the training data was read, but for `changes`."""
     sys.path.append(str(Path.cwd()))  # Where a user's trusted stages are.
     model = load(path, trusted)
-    reading = model.reading_
-    layout = Layout(**reading.get("layout", {}) | {name: v for name, v in changes.items() if v is not None})
-    if model.kind_ == "series" and layout.time is None:
-        layout.series_rows = True
+    settings = model.reading_.get("layout", {}) | {name: v for name, v in changes.items() if v is not None}
+    layout = Layout(**settings | {"new": True, "channels": model.reading_.get("channels", ())})
     with Display() as display, watching(display):
-        image_shape = model.preparer_.shape_ if model.kind_ == "images" else None
-        dataset = read(source, layout, image_shape=image_shape, channels=reading.get("channels"), new=True)
+        dataset = read(source, layout, model.preparer_)
         for note in dataset.notes:
             display.note(note)
         display.stage("predict")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from deepclust.cli.terminal import console, show_grid
 from deepclust.errors import DeepclustError
-from deepclust.evaluation.sweeps import cells, per_run_scores, read_runs
+from deepclust.experiments.sweeps import cells, per_run_scores, read_runs
 from deepclust.report.tables import grids, legend, write_tables
 
 

@@ -1,15 +1,15 @@
-"""The clustering layer, and where its centres start."""
+"""Where cluster centres start, and start again."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import torch
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import squareform
 from sklearn.cluster import KMeans
-from torch import Tensor, nn
+from torch import Tensor
 
 from deepclust.nn.distances import DISTANCES, Distance
-from deepclust.nn.losses import soft_assign
 from deepclust.rows import sample
 
 Initialisation = Literal["kmeans", "linkage", "barycentres"]
@@ -21,41 +21,19 @@ SAMPLE_SIZES = {
 BARYCENTRE_STEPS = 60
 
 
-class ClusteringLayer(nn.Module):
-    """Trainable centres that turn codes into soft assignments."""
-
-    def __init__(
-        self, centres: Tensor, *, distance: Distance, squared: bool, alpha: float, scale: float = 1.0
-    ) -> None:
-        super().__init__()
-        self.centres = nn.Parameter(centres.clone())
-        self.distance, self.squared, self.alpha, self.scale = DISTANCES[distance], squared, alpha, scale
-
-    def distances(self, codes: Tensor) -> Tensor:
-        """Return (rows, clusters) distances, a few rows at a time so that memory stays flat."""
-        return torch.cat([self.distance(part, self.centres) for part in codes.split(2048)])
-
-    def forward(self, codes: Tensor) -> Tensor:
-        return self.assign(self.distances(codes))
-
-    def assign(self, distances: Tensor) -> Tensor:
-        """Return Q for these distances."""
-        distances = self.scale * distances
-        return soft_assign(distances.square() if self.squared else distances, self.alpha)
-
-    @torch.no_grad()
-    def revive(self, codes: Tensor) -> int:
-        """Move each centre that has no rows into the largest cluster, and return how many were moved."""
-        most = 2 * len(self.centres)  # A move can empty another cluster.
-        for moved in range(most):
-            nearest, labels = self.distances(codes).min(dim=1)
-            sizes = labels.bincount(minlength=len(self.centres))
-            if sizes.min() > 0:
-                return moved
-            members = (labels == sizes.argmax()).nonzero()[:, 0]
-            # A row well away from the old centre, but not the farthest, which may be a stray.
-            self.centres[sizes.argmin()] = codes[members[nearest[members].argsort()[len(members) * 9 // 10]]]
-        return most
+@torch.no_grad()
+def revive(centres: Tensor, codes: Tensor, logits: Callable[[Tensor], Tensor]) -> int:
+    """Move each centre that has no rows into the largest cluster, and return how many were moved."""
+    most = 2 * len(centres)  # A move can empty another cluster.
+    for moved in range(most):
+        nearness, labels = logits(codes).max(dim=1)
+        sizes = labels.bincount(minlength=len(centres))
+        if sizes.min() > 0:
+            return moved
+        members = (labels == sizes.argmax()).nonzero()[:, 0]
+        # A row well away from the old centre, but not the farthest, which may be a stray.
+        centres[sizes.argmin()] = codes[members[(-nearness[members]).argsort()[len(members) * 9 // 10]]]
+    return most
 
 
 def initial_centres(

@@ -9,11 +9,12 @@ from torch import Tensor, nn
 from deepclust.progress import track
 
 Weights = dict[str, np.ndarray]
+Device = torch.device | str
 
 
 @torch.no_grad()
 def in_batches(
-    function: Callable[[Tensor], Tensor], values: np.ndarray, size: int, device: torch.device | str = "cpu"
+    function: Callable[[Tensor], Tensor], values: np.ndarray, size: int, device: Device
 ) -> np.ndarray:
     """Apply `function` to `size` rows at a time.
 
@@ -37,7 +38,7 @@ def weights_of(network: nn.Module) -> Weights:
     return {name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
 
 
-def restore(network: nn.Module, weights: Mapping[str, np.ndarray]) -> nn.Module:
+def restore(network: nn.Module, weights: Mapping[str, np.ndarray], device: Device) -> nn.Module:
     """Load `weights` into the network, and return it ready for inference."""
     network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
-    return network.eval()
+    return network.to(device).eval()

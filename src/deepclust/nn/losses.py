@@ -20,9 +20,9 @@ def reconstruction_loss(
     return (loss(outputs.float(), rows, reduction="none") * observed).sum() / observed.sum()
 
 
-def soft_assign(distances: Tensor, alpha: float = 1.0) -> Tensor:
-    """Return Student's t assignments, q_ij ∝ (1 + d_ij / α)^(-(α + 1) / 2). DEC's d is a squared norm."""
-    return (-(alpha + 1) / 2 * torch.log1p(distances / alpha)).softmax(dim=1)
+def student(distances: Tensor, alpha: float = 1.0) -> Tensor:
+    """Return logits whose softmax is q_ij ∝ (1 + d_ij / α)^(-(α + 1) / 2). DEC's d is a squared norm."""
+    return -(alpha + 1) / 2 * torch.log1p(distances / alpha)
 
 
 def sharpen(assignments: Tensor) -> Tensor:

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy.optimize import linear_sum_assignment
 
+from deepclust.drawing import colour, grid, short
 from deepclust.report.findings import MOST_CLUSTERS, Findings
-from deepclust.report.style import colour, grid, short
 
 
 def spaces(findings: Findings) -> Figure | None:

@@ -5,14 +5,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score, confusion_matrix
 
-from deepclust.data.dataset import Dataset
-from deepclust.evaluation.metrics import against_truth
+from deepclust.experiments.metrics import against_truth
+from deepclust.kinds import Kind
+from deepclust.kinds.dataset import Dataset
 from deepclust.pipeline import DeepClustering
 from deepclust.rows import flat, sample
 
@@ -72,9 +72,15 @@ class Findings:
         """The rows on the maps."""
         return sample(len(self.values), MAP_ROWS, seed=0)
 
-    def table(self, rows: np.ndarray) -> pd.DataFrame:
-        """Return these rows of a table as the user gave them."""
-        return pd.DataFrame(self.dataset.rows, copy=False).iloc[rows].rename(columns=str)
+    @property
+    def kind(self) -> Kind:
+        """The kind of data, which knows how to describe and draw it."""
+        return self.model.preparer_
+
+    @property
+    def device(self) -> Any:
+        """Where the model's networks run."""
+        return self.model.hardware_["device"]
 
     def view(self, points: np.ndarray) -> np.ndarray:
         """Return the shown rows of `points` in two dimensions."""

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from deepclust.data.dataset import Dataset
+from deepclust.kinds.dataset import Dataset
 from deepclust.report.escaping import for_spreadsheet
-from deepclust.stages.fitted import Assignment
+from deepclust.stages.forward import Assignment
 
 
 def write_labels(path: Path, dataset: Dataset, assignment: Assignment) -> None:

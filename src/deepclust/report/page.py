@@ -6,14 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from deepclust.drawing import colour, styled
 from deepclust.progress import track
 from deepclust.report import figures, samples
 from deepclust.report.findings import Findings
-from deepclust.report.profiles import traits
-from deepclust.report.style import colour, short, styled
 
 DRAWINGS = (
     samples.typical,
@@ -26,7 +24,6 @@ DRAWINGS = (
     samples.walk,
 )
 """Each draws figures/<its name>.png, or nothing where it does not apply. Its docstring is the caption."""
-MOST_COLUMNS = 14
 
 
 def write_report(findings: Findings, result: dict[str, Any], folder: Path) -> None:
@@ -51,7 +48,7 @@ def write_report(findings: Findings, result: dict[str, Any], folder: Path) -> No
     )
     page = templates.get_template("report.html.jinja").render(
         result=result,
-        kind=model.kind_,
+        traits=findings.kind.traits(findings.dataset.rows, model.labels_, findings.members),
         pictures=pictures,
         clusters=_clusters(findings),
         points=_points(findings),
@@ -65,29 +62,21 @@ def write_report(findings: Findings, result: dict[str, Any], folder: Path) -> No
 
 
 def _rows(findings: Findings, positions: np.ndarray) -> list[dict[str, str]]:
-    """Return rows as the user gave them: the ID, and for a table the first columns in use."""
-    model = findings.model
-    rows = [{"id": str(each)} for each in findings.dataset.row_ids[positions]]
-    if model.kind_ != "table":
-        return rows
-    part = findings.table(positions)
-    for name in [name for name, role, _ in model.preparer_.describe() if role != "ignore"][:MOST_COLUMNS]:
-        for row, value in zip(rows, part[name], strict=True):
-            row[f"{name} " if name == "id" else name] = (
-                "" if pd.isna(value) else short(f"{value:.6g}" if isinstance(value, float) else value, 40)
-            )
-    return rows
+    """Return rows as the user gave them: the ID, and whatever their kind shows."""
+    details = findings.kind.details(findings.dataset.rows, positions)
+    return [
+        {"id": str(each)} | {f"{name} " if name == "id" else name: value for name, value in row.items()}
+        for each, row in zip(findings.dataset.row_ids[positions], details, strict=True)
+    ]
 
 
 def _clusters(findings: Findings) -> list[dict[str, Any]]:
     model = findings.model
-    apart = traits(findings) if model.kind_ == "table" else {}
     return [
         {
             "number": cluster,
             "size": int((model.labels_ == cluster).sum()),
             "confidence": float(np.median(model.confidence_[rows])),
-            "traits": apart.get(cluster, []),
             "typical": _rows(findings, findings.typical[cluster][:3]),
         }
         for cluster, rows in findings.members.items()

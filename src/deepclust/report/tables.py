@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from deepclust.drawing import colour, grid, short, styled
 from deepclust.report.escaping import for_latex, for_markdown, for_spreadsheet
-from deepclust.report.style import colour, grid, short, styled
 from deepclust.storage.files import replacing
 
 Grid = list[list[str]]

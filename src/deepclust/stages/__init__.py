@@ -1,1 +1,1 @@
-"""The stages of the pipeline: prepare, encode, fine-tune, manifold, cluster, refine."""
+"""The stages: a package for each slot, then the plan, the steps of a fit, and the forward pass."""

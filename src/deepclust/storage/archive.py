@@ -1,24 +1,23 @@
-"""The saved format: a manifest, and a skops archive of plain arrays and named classes. No pickle."""
+"""A saved folder: a manifest, a JSON tree and plain arrays. No pickle."""
 
 import hashlib
 import json
-import pkgutil
-import re
-import zipfile
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import skops.io
-from sklearn.base import BaseEstimator
+import numpy as np
 
 from deepclust.errors import InputError
+from deepclust.storage.decoding import Decoder
+from deepclust.storage.encoding import Encoding
 from deepclust.storage.files import STAGING, replacing_files, write_json
 from deepclust.storage.locations import MODEL_FILES
+from deepclust.storage.migrations import MIGRATIONS, read_format_1
 
-FORMAT = 1
-MANIFEST, ARCHIVE = "deepclust.json", "state.skops"
+FORMAT = 1 + len(MIGRATIONS)
+MANIFEST, TREE, ARRAYS, SKOPS = MODEL_FILES
 LIBRARIES = ("deepclust", "numpy", "scikit-learn", "torch", "pytorch-lightning", "umap-learn", "openTSNE")
 
 
@@ -27,46 +26,37 @@ def versions() -> dict[str, str]:
     return {name: version(name) for name in (*LIBRARIES, "tslearn", "timm")}
 
 
-def type_name(cls: type) -> str:
-    """Return the name by which a class is saved and trusted."""
-    return f"{cls.__module__}.{cls.__name__}"
-
-
 def write(content: Any, folder: Path) -> None:
     """Save `content` as `folder`, which must be new, empty or an earlier save."""
     ours = (*MODEL_FILES, STAGING, f"{STAGING}.lock")
     if folder.exists() and not (folder.is_dir() and all(path.name in ours for path in folder.iterdir())):
         raise InputError(f"{folder} exists and is not a saved model. Choose another folder.")
+    encoding = Encoding(content)
     with replacing_files(folder, MODEL_FILES) as temporary:
-        skops.io.dump(content, temporary / ARCHIVE, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
-        manifest = {"format_version": FORMAT, "sha256": _digest(temporary / ARCHIVE), "versions": versions()}
-        write_json(temporary / MANIFEST, manifest)
+        (temporary / TREE).write_text(json.dumps(encoding.tree), encoding="utf-8")
+        np.savez(temporary / ARRAYS, allow_pickle=False, **encoding.arrays)
+        digests = {name: _digest(temporary / name) for name in (TREE, ARRAYS)}
+        write_json(
+            temporary / MANIFEST, {"format_version": FORMAT, "sha256": digests, "versions": versions()}
+        )
 
 
 def read(folder: Path, trusted: Iterable[str | type] = ()) -> Any:
-    """Load what `write` saved, building only deepclust's and scikit-learn's estimators and `trusted`."""
+    """Load what `write` saved, in this or any released format."""
     if not (folder / MANIFEST).is_file():
         hint = (
             f"Did you mean {folder / 'model'}?" if (folder / "model").is_dir() else f"It has no {MANIFEST}."
         )
         raise InputError(f"{folder} is not a saved model. {hint}")
-    allowed = {each if isinstance(each, str) else type_name(each) for each in trusted}
     try:
-        manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-        if manifest["format_version"] > FORMAT:
-            raise InputError(
-                f"{folder} is in format {manifest['format_version']}, which is newer than this deepclust "
-                f"reads ({FORMAT}). Upgrade deepclust."
-            )
-        if manifest["sha256"] != _digest(folder / ARCHIVE):
-            raise InputError(f"{folder} is damaged: {ARCHIVE} does not match its checksum.")
-        needed = skops.io.get_untrusted_types(file=folder / ARCHIVE)
-        if foreign := [name for name in needed if not (name in allowed or _is_ours(name))]:
+        tree, arrays = _contents(folder)
+        decoder = Decoder(arrays, trusted)
+        if foreign := sorted(set(decoder.untrusted(tree))):
             raise InputError(
                 f"{folder} needs code from outside deepclust and scikit-learn. If you trust it, load with "
                 f"trusted={foreign} (on the command line: --trust NAME)."
             )
-        return skops.io.load(folder / ARCHIVE, trusted=needed)
+        return decoder.build(tree)
     except InputError:
         raise
     except ImportError as error:
@@ -75,12 +65,27 @@ def read(folder: Path, trusted: Iterable[str | type] = ()) -> Any:
         raise InputError(f"{folder} is damaged: {type(error).__name__}: {error}") from error
 
 
-def _is_ours(name: str) -> bool:
-    """Say whether `name` is an estimator defined in deepclust, and not merely imported by a module there."""
-    if not re.match(r"deepclust\.(stages|training|pipeline|methods)\.", name):
-        return False
-    found = pkgutil.resolve_name(name)
-    return isinstance(found, type) and issubclass(found, BaseEstimator) and type_name(found) == name
+def _contents(folder: Path) -> tuple[Any, dict[str, np.ndarray]]:
+    manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+    if (saved_in := manifest["format_version"]) > FORMAT:
+        raise InputError(
+            f"{folder} is in format {saved_in}, which is newer than this deepclust reads ({FORMAT}). "
+            "Upgrade deepclust."
+        )
+    digests = (
+        {SKOPS: manifest["sha256"]} if saved_in == 1 else {n: manifest["sha256"][n] for n in (TREE, ARRAYS)}
+    )
+    for name, digest in digests.items():
+        if digest != _digest(folder / name):
+            raise InputError(f"{folder} is damaged: {name} does not match its checksum.")
+    if saved_in == 1:
+        tree, arrays = read_format_1(folder / SKOPS)
+    else:
+        with np.load(folder / ARRAYS, allow_pickle=False) as file:
+            tree, arrays = json.loads((folder / TREE).read_bytes()), dict(file)
+    for migrate in MIGRATIONS[saved_in - 1 :]:
+        tree = migrate(tree, arrays)
+    return tree, arrays
 
 
 def _digest(path: Path) -> str:

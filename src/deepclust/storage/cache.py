@@ -6,13 +6,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from skops.io.exceptions import UnsupportedTypeException
-
 from deepclust.errors import InputError
 from deepclust.progress import watcher
 from deepclust.storage import archive
 from deepclust.storage.files import locked, remove
-from deepclust.storage.fingerprint import fingerprint, own_code
+from deepclust.storage.fingerprint import fingerprint, own_code, users_definitions
 from deepclust.storage.locations import cache_limit, clear_cache
 
 T = TypeVar("T")
@@ -45,11 +43,11 @@ class StageCache:
             if self.folder is None:
                 return compute(None), False
             with suppress(InputError, OSError):  # Absent or damaged: either way, compute it.
-                self.parent, result = archive.read(entry, trusted=_classes_in(settings))
+                self.parent, result = archive.read(entry, trusted=users_definitions(settings))
                 entry.touch()
                 return result, True
             result, self.parent = compute(checkpoints), uuid.uuid4().hex
-            with self._or_do_without(), suppress(UnsupportedTypeException):
+            with self._or_do_without(), suppress(InputError):  # A stage that cannot be saved is not cached.
                 remove(entry)
                 archive.write([self.parent, result], entry)
                 remove(checkpoints)
@@ -65,11 +63,3 @@ class StageCache:
                 f"Going on without the cache, as {self.folder} cannot be written: {error.strerror}."
             )
             self.folder = None
-
-
-def _classes_in(settings: Any) -> list[type]:
-    if isinstance(settings, list | tuple):
-        return [cls for each in settings for cls in _classes_in(each)]
-    if hasattr(settings, "get_params"):
-        return [type(settings), *_classes_in(list(settings.get_params(deep=False).values()))]
-    return []

@@ -41,8 +41,8 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def replacing_files(folder: Path, old: Iterable[str]) -> Iterator[Path]:
-    """Yield a folder to fill. Its files then take the place of `folder`'s files named in `old`, all at once.
+def replacing_files(folder: Path, names: Iterable[str]) -> Iterator[Path]:
+    """Yield a folder to fill. Its files then replace `folder`'s files of these `names`, all at once.
 
     No rename moves several files. So each is first made a link that leads through one more link, which a
     single rename turns from the old files to the new. Any other file in `folder` is left alone.
@@ -54,7 +54,7 @@ def replacing_files(folder: Path, old: Iterable[str]) -> Iterator[Path]:
         try:
             (staging / "new").mkdir(parents=True)
             yield staging / "new"
-            old, new = [name for name in old if (folder / name).is_file()], _files(staging / "new")
+            old, new = [Path(name) for name in names if (folder / name).is_file()], _files(staging / "new")
             for name in new:
                 (folder / name).parent.mkdir(exist_ok=True)
             try:

@@ -3,7 +3,8 @@
 import functools
 import hashlib
 import inspect
-import sys
+import os
+import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,32 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from deepclust.storage.archive import type_name
+from deepclust.storage.sources import source_of, users_modules
+from deepclust.tags import dotted_name
+
+_KNOWN_BY_VERSION = ("deepclust", "sklearn", "torch", "timm", "numpy", "builtins")
+_PROCESS = uuid.uuid4().hex
 
 
 def fingerprint(*parts: Any) -> str:
-    """Return a hash of arrays, tables, estimators' settings and plain values, however nested."""
-    digest = hashlib.sha256()
-    for chunk in _chunks(parts):
+    """Return a hash of arrays, tables, settings and plain values, and of the user's code behind them."""
+    digest, definitions = hashlib.sha256(), list[Any]()
+    for chunk in _chunks(parts, definitions, ()):
         digest.update(chunk)
+    for module in dict.fromkeys(each.__module__ for each in definitions):
+        sources = [text for path in sorted(users_modules(module)) for text in source_of(path)]
+        # What a notebook defines has no file, so each new definition counts as new code.
+        unique = [(_PROCESS, os.getpid(), _kept(each)) for each in definitions if each.__module__ == module]
+        digest.update(b"".join(sources) or repr(unique).encode())
     return digest.hexdigest()[:24]
+
+
+def users_definitions(settings: Any) -> list[str | type]:
+    """Return the user's classes among some settings, and the user's modules that those lead to."""
+    definitions: list[Any] = []
+    list(_chunks(settings, definitions, ()))
+    modules = {each.__module__ for each in definitions}
+    return [*definitions, *modules, *(name for module in modules for name in users_modules(module).values())]
 
 
 def derive_seed(seed: int, name: str) -> int:
@@ -31,38 +49,49 @@ def derive_seed(seed: int, name: str) -> int:
 def own_code() -> str:
     """Return a hash of the code that fits models, so that an edited checkout reuses no old result."""
     package = Path(__file__).parents[1]
-    patterns = ("*.py", "nn/*.py", "training/*.py", "stages/**/*.py")
+    patterns = ("*.py", *(f"{part}/**/*.py" for part in ("nn", "training", "judging", "stages", "kinds")))
     return fingerprint([path.read_bytes() for pattern in patterns for path in sorted(package.glob(pattern))])
 
 
-def _chunks(value: Any) -> Iterator[Any]:
+_kept = functools.cache(id)  # The cache keeps the definition alive, so no later one gets its id.
+
+
+def _chunks(value: Any, definitions: list[Any], within: tuple[int, ...]) -> Iterator[Any]:
+    """Yield a value as bytes, and add the user's classes and functions in it to `definitions`."""
     if isinstance(value, np.ndarray) and value.dtype != object:
         yield f"{value.dtype}{value.shape}".encode()
-        yield np.ascontiguousarray(value).data
+        yield np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
         if np.ma.is_masked(value):
             yield np.packbits(np.ma.getmaskarray(value)).data
-    elif isinstance(value, pd.DataFrame):
-        yield from _chunks([list(value), pd.util.hash_pandas_object(value, index=False).to_numpy()])
-    elif hasattr(value, "get_params") and not isinstance(value, type):
-        yield from _chunks([type_name(type(value)), value.get_params(deep=False), _users_code(type(value))])
-    elif isinstance(value, dict):
-        yield from _chunks(sorted(value.items(), key=lambda item: str(item[0])))
-    elif isinstance(value, list | tuple | np.ndarray):
+    elif id(value) not in within and (parts := _parts(value, definitions)) is not None:
         yield b"["
-        for item in value:
-            yield from _chunks(item)
+        for part in parts:
+            yield from _chunks(part, definitions, (*within, id(value)))
         yield b"]"
-    else:
+    elif id(value) not in within:
         yield f"{value!r},".encode()
 
 
-def _users_code(cls: type) -> list[Any]:
-    """Return the source behind a user's own stage: editing it is a change of settings."""
-    sources: list[Any] = []
-    for each in cls.__mro__:
-        if each.__module__.partition(".")[0] not in ("deepclust", "sklearn", "builtins"):
-            try:
-                sources.append(inspect.getsource(sys.modules[each.__module__]))
-            except (OSError, TypeError):  # Defined in a notebook: each new definition is a new class.
-                sources.append(id(each))
-    return sources
+def _parts(value: Any, definitions: list[Any]) -> Any:
+    """Return what a value is made of, or None if its `repr` says it all."""
+    if isinstance(value, list | tuple | np.ndarray):
+        return value
+    if isinstance(value, dict):
+        return sorted(value.items(), key=lambda item: str(item[0]))
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return [list(pd.DataFrame(value)), pd.util.hash_pandas_object(value, index=False).to_numpy()]
+    if inspect.isclass(value) or inspect.isfunction(value):
+        for each in getattr(value, "__mro__", [value]):
+            definitions += [each] * (each.__module__.partition(".")[0] not in _KNOWN_BY_VERSION)
+        cells = [cell.cell_contents for cell in getattr(value, "__closure__", None) or ()]
+        line = value.__code__.co_firstlineno if inspect.isfunction(value) else 0  # Lambdas share a name.
+        return [dotted_name(value), line, cells]
+    if isinstance(value, functools.partial):
+        return [value.func, value.args, value.keywords]
+    if hasattr(value, "detach"):  # A tensor.
+        return [value.detach().cpu().double().numpy()]
+    if hasattr(value, "get_params"):
+        return [type(value), value.get_params(deep=False)]
+    return [type(value), vars(value)] if hasattr(value, "__dict__") and not inspect.ismodule(value) else None

@@ -10,7 +10,8 @@ from platformdirs import user_cache_path
 from deepclust.errors import InputError
 from deepclust.storage.files import locked, remove
 
-MODEL_FILES = ("deepclust.json", "state.skops")
+MODEL_FILES = ("deepclust.json", "state.json", "arrays.npz", "state.skops")
+"""The files of every released format."""
 _ENTRY = re.compile(r"[a-z]+-[0-9a-f]{24}(\.partial)?|\.(new|old)-[0-9a-f]{8}")
 
 

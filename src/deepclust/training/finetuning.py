@@ -1,85 +1,123 @@
-"""KL fine-tuning: the one module behind DEC, IDEC and DTC."""
+"""The fine-tuning loop, for any tuner."""
 
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from deepclust.nn.centres import ClusteringLayer
-from deepclust.nn.losses import DIVERGENCES, Divergence, Likelihood, reconstruction_loss, sharpen
+from deepclust.nn.centres import revive
+from deepclust.nn.losses import reconstruction_loss
 from deepclust.training.phase import Phase, Schedule
-from deepclust.training.trainer import Run
+from deepclust.training.trainer import Context
 
 
-class FineTuning(Phase):
-    """Pull the soft assignments Q towards the sharper P, moving the encoder and the centres together.
+def in_parts(function: Callable[[Tensor], Tensor], codes: Tensor) -> Tensor:
+    """Apply `function` to a few rows at a time, so that memory stays flat."""
+    return torch.cat([function(part) for part in codes.split(2048)])
 
-    P is computed over the whole set every `refresh_interval` steps, and held fixed in between. Training
-    stops early when fewer than `tolerance` of the labels changed since the last refresh.
-    """
 
-    target: Tensor
+class State(nn.Module):
+    """A tuner's own tensors, as attributes."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    def __init__(self, tensors: Mapping[str, Tensor]) -> None:
+        super().__init__()
+        for name, tensor in tensors.items():
+            setattr(self, name, tensor if isinstance(tensor, nn.Parameter) else nn.Buffer(tensor))
+
+
+class Batch:
+    """One step's `rows`, as the encoder's `augment` made them, at these `positions` in the data set."""
+
+    def __init__(self, phase: "TuningPhase", positions: Tensor) -> None:
+        self._phase, self.positions = phase, positions
+        self.rows = phase.autoencoder.augment(phase.rows[positions])
+
+    def encode(self, rows: Tensor) -> Tensor:
+        """Return the codes of any rows, such as another view of the batch."""
+        with self._phase.autocast():
+            return self._phase.encoder(rows).float()
+
+    @cached_property
+    def codes(self) -> Tensor:
+        """The rows' codes."""
+        return self.encode(self.rows)
+
+    @property
+    def target(self) -> Tensor:
+        """These rows' part of what the last refresh returned."""
+        return self._phase.target[self.positions]
+
+    def reconstruction_error(self, codes: Tensor | None = None) -> Tensor:
+        """Return the autoencoder's own loss, for the rows' codes or for others in their place."""
+        phase = self._phase
+        with phase.autocast():
+            outputs = phase.decoder(self.codes if codes is None else codes)
+        observed = None if phase.observed is None else phase.observed[self.positions]
+        return reconstruction_loss(outputs, self.rows, phase.autoencoder.likelihood, observed)
+
+
+class TuningPhase(Phase):
+    """Descend a tuner's loss, and stop early once the labels have settled from one refresh to the next."""
+
     labels: Tensor
 
     def __init__(
         self,
-        encoder: nn.Module,
-        decoder: nn.Module,
-        layer: ClusteringLayer,
+        tuner: Any,
+        autoencoder: Any,
+        state: State,
         values: np.ndarray,
         schedule: Schedule,
-        run: Run,
+        context: Context,
         *,
-        divergence: Divergence,
-        divergence_weight: float,
-        reconstruction_weight: float,
-        likelihood: Likelihood,
         refresh_interval: int,
-        tolerance: float,
     ) -> None:
-        super().__init__("finetune", values, schedule, run)
-        self.encoder, self.decoder, self.layer = encoder, decoder, layer
-        self.divergence, self.divergence_weight = DIVERGENCES[divergence], divergence_weight
-        self.likelihood, self.reconstruction_weight = likelihood, reconstruction_weight
-        self.refresh_interval, self.tolerance = refresh_interval, tolerance
-        self.register_buffer("target", torch.zeros(len(values), len(layer.centres)))
+        super().__init__("finetune", values, schedule, context)
+        self.tuner, self.autoencoder, self.refresh_interval = tuner, autoencoder, refresh_interval
+        (self.encoder, self.decoder), self.state = autoencoder.networks(), state
         self.register_buffer("labels", torch.full((len(values),), -1))
+        self.target: Any = None
         self.converged, self.revived = False, 0
+
+    def on_train_start(self) -> None:
+        super().on_train_start()
+        self.target = None if self.target is None else self.target.to(self.device)
 
     def on_train_batch_start(self, *_: Any) -> int | None:
         if self.global_step % self.refresh_interval == 0:
-            self.refresh()
+            self.converged = self.refresh()
         self.trainer.should_stop = self.converged
         return -1 if self.converged else None
 
+    def on_train_end(self) -> None:
+        if not self.converged:
+            self.refresh()  # The last steps may have emptied a cluster.
+
     @torch.no_grad()
-    def refresh(self) -> None:
-        """Start any empty cluster again, recompute P, and decide whether the labels have settled."""
-        codes = self.over_all_rows(self.encoder)
-        revived = self.layer.revive(codes)
-        distances = self.layer.distances(codes)
-        assignments, labels = self.layer.assign(distances), distances.argmin(dim=1)
-        changed = (labels != self.labels).float().mean().item()
-        self.target, self.labels = sharpen(assignments), labels
-        self.converged = changed < self.tolerance and not revived
-        self.revived += revived
+    def refresh(self) -> bool:
+        """Start any empty cluster again, let the tuner see all codes, and say if the labels have settled."""
+        codes, logits = (
+            self.over_all_rows(self.encoder),
+            partial(in_parts, partial(self.tuner.logits, self.state)),
+        )
+        revived = revive(self.state.centres, codes, logits) if hasattr(self.state, "centres") else 0
+        self.target, self.revived = self.tuner.refresh(self.state, codes), self.revived + revived
+        before, self.labels = self.labels, logits(codes).argmax(dim=1)
+        return (before != self.labels).float().mean().item() < self.tuner.tolerance and not revived
 
     def losses(self, batch: Tensor) -> dict[str, Tensor]:
-        rows = self.rows[batch]
-        with self.autocast():
-            codes = self.encoder(rows)
-            outputs = self.decoder(codes) if self.reconstruction_weight else None
-        divergence = self.divergence(self.target[batch], self.layer(codes.float()))
-        if outputs is None:
-            return {"loss": self.divergence_weight * divergence}
-        observed = None if self.observed is None else self.observed[batch]
-        error = reconstruction_loss(outputs, rows, self.likelihood, observed)
-        loss = self.divergence_weight * divergence + self.reconstruction_weight * error
-        return {"loss": loss, "divergence": divergence, "reconstruction": error}
+        losses = self.tuner.loss(self.state, Batch(self, batch))
+        return losses if isinstance(losses, dict) else {"loss": losses}
 
-    def get_extra_state(self) -> int:
-        return self.revived
+    def get_extra_state(self) -> tuple[Any, int]:
+        return self.target, self.revived
 
-    def set_extra_state(self, state: int) -> None:
-        self.revived = state
+    def set_extra_state(self, state: tuple[Any, int]) -> None:
+        self.target, self.revived = state

@@ -23,7 +23,7 @@ from torch import Tensor
 from deepclust.errors import TrainingError
 from deepclust.progress import watcher
 from deepclust.storage.files import replacing
-from deepclust.training.trainer import Run
+from deepclust.training.trainer import Context
 
 Optimiser = Literal["adam", "adamw", "sgd"]
 Decay = Literal["none", "one_cycle", "step"]
@@ -53,12 +53,12 @@ class Phase(pl.LightningModule):
     rows: Tensor
     observed: Tensor | None
 
-    def __init__(self, name: str, values: np.ndarray, schedule: Schedule, run: Run) -> None:
+    def __init__(self, name: str, values: np.ndarray, schedule: Schedule, context: Context) -> None:
         super().__init__()
-        self.name, self.schedule, self.run = name, schedule, run
+        self.name, self.schedule, self.context = name, schedule, context
         self.steps_per_epoch = math.ceil(len(values) / schedule.batch_size)
-        self.steps = run.trainer.limit(schedule.steps, self.steps_per_epoch)
-        self.mixed_precision = schedule.mixed_precision and run.trainer.bfloat16
+        self.steps = context.trainer.limit(schedule.steps, self.steps_per_epoch)
+        self.mixed_precision = schedule.mixed_precision and context.trainer.bfloat16
         observed = torch.from_numpy(~np.ma.getmaskarray(values)) if np.ma.is_masked(values) else None
         self.register_buffer("rows", torch.from_numpy(np.asarray(values)), persistent=False)
         self.register_buffer("observed", observed, persistent=False)
@@ -80,7 +80,7 @@ class Phase(pl.LightningModule):
         epoch, batch = divmod(step, self.steps_per_epoch)
         size = min(self.schedule.batch_size, len(self.rows))
         if self._order[0] != epoch:
-            order = np.random.default_rng([self.run.seed, epoch]).permutation(len(self.rows))
+            order = np.random.default_rng([self.context.seed, epoch]).permutation(len(self.rows))
             self._order = epoch, torch.from_numpy(np.concatenate([order, order[:size]])).to(self.device)
         return self._order[1][batch * size : (batch + 1) * size]
 
@@ -102,7 +102,7 @@ class Phase(pl.LightningModule):
         return losses["loss"]
 
     def on_train_batch_end(self, *_: Any) -> None:
-        due = time.monotonic() - self._saved_at >= self.run.trainer.checkpoint_seconds
+        due = time.monotonic() - self._saved_at >= self.context.trainer.checkpoint_seconds
         if len(self._recent) >= min(self.steps / POINTS_PER_CURVE, 100) or self.global_step == self.steps:
             self._record()
             if due and self.checkpoint:
@@ -145,7 +145,7 @@ class Phase(pl.LightningModule):
     @property
     def checkpoint(self) -> Path | None:
         """Where this phase keeps its latest state, if anywhere."""
-        return self.run.checkpoints / f"{self.name}.ckpt" if self.run.checkpoints else None
+        return self.context.checkpoints / f"{self.name}.ckpt" if self.context.checkpoints else None
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         gpu = torch.cuda.get_rng_state() if self.device.type == "cuda" else None
@@ -156,7 +156,7 @@ class Phase(pl.LightningModule):
         watcher().note(f"Resuming {self.name} from its checkpoint at step {checkpoint['global_step']}.")
 
     def on_train_start(self) -> None:
-        torch.manual_seed(self.run.seed)
+        torch.manual_seed(self.context.seed)
         if self.global_step:
             torch.set_rng_state(self._random[0])
             if self._random[1] is not None:
@@ -166,7 +166,7 @@ class Phase(pl.LightningModule):
         """Train to the end, from the last checkpoint if there is one, and return the curve."""
         with _quiet_lightning(), _ordinary_signals():
             pl.Trainer(
-                accelerator=self.run.trainer.device.type,
+                accelerator=self.context.trainer.device.type,
                 devices=1,
                 max_steps=self.steps,
                 barebones=True,

@@ -1,5 +1,7 @@
 """Training an autoencoder to reconstruct its input."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -8,7 +10,7 @@ from deepclust.nn.inference import in_batches
 from deepclust.nn.losses import Likelihood, reconstruction_loss
 from deepclust.nn.mlp import GaussianCode
 from deepclust.training.phase import Curve, Phase, Schedule
-from deepclust.training.trainer import Run
+from deepclust.training.trainer import Context
 
 
 class Pretraining(Phase):
@@ -23,19 +25,20 @@ class Pretraining(Phase):
         decoder: nn.Module,
         values: np.ndarray,
         schedule: Schedule,
-        run: Run,
+        context: Context,
         *,
         likelihood: Likelihood = "gaussian",
         noise: float = 0.0,
         prior_weight: float = 0.0,
+        augment: Callable[[Tensor], Tensor] = lambda rows: rows,
         name: str = "pretrain",
     ) -> None:
-        super().__init__(name, values, schedule, run)
-        self.encoder, self.decoder = encoder, decoder
+        super().__init__(name, values, schedule, context)
+        self.encoder, self.decoder, self.augment = encoder, decoder, augment
         self.likelihood, self.noise, self.prior_weight = likelihood, noise, prior_weight
 
     def losses(self, batch: Tensor) -> dict[str, Tensor]:
-        rows = self.rows[batch]
+        rows = self.augment(self.rows[batch])
         noisy = F.dropout(rows, self.noise)
         with self.autocast():
             if isinstance(self.encoder, GaussianCode):
@@ -52,7 +55,13 @@ class Pretraining(Phase):
 
 
 def pretrain_layer_by_layer(
-    encoder: nn.Module, decoder: nn.Module, values: np.ndarray, schedule: Schedule, run: Run, *, noise: float
+    encoder: nn.Module,
+    decoder: nn.Module,
+    values: np.ndarray,
+    schedule: Schedule,
+    context: Context,
+    *,
+    noise: float,
 ) -> dict[str, Curve]:
     """Train each linear layer with its mirror as a denoising autoencoder of the layer below (DEC, §3.2).
 
@@ -66,7 +75,7 @@ def pretrain_layer_by_layer(
     for depth, (down, up) in enumerate(zip(downs, ups, strict=True), start=1):
         inner = nn.Sequential(down, nn.Identity() if depth == len(downs) else nn.ReLU())
         outer = nn.Sequential(nn.Dropout(noise), up, nn.Identity() if depth == 1 else nn.ReLU())
-        phase = Pretraining(inner, outer, values, schedule, run, noise=noise, name=f"layer{depth}")
+        phase = Pretraining(inner, outer, values, schedule, context, noise=noise, name=f"layer{depth}")
         curves[phase.name] = phase.fit()
-        values = in_batches(inner, values, 256)
+        values = in_batches(inner.to(context.trainer.device), values, 256, context.trainer.device)
     return curves

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from deepclust.nn.convnet import warp
 from deepclust.training.phase import Phase, Schedule
-from deepclust.training.trainer import Run
+from deepclust.training.trainer import Context
 
 
 class SelfTraining(Phase):
@@ -21,11 +21,11 @@ class SelfTraining(Phase):
         values: np.ndarray,
         labels: np.ndarray,
         schedule: Schedule,
-        run: Run,
+        context: Context,
         *,
         strength: float,
     ) -> None:
-        super().__init__("refine", values, schedule, run)
+        super().__init__("refine", values, schedule, context)
         self.network, self.strength = network, strength
         self.register_buffer("labels", torch.tensor(labels), persistent=False)
 

@@ -43,16 +43,21 @@ class Trainer(Settings):
                 f"trainer.devices is {self.devices!r}, but a run trains on one device. "
                 "Use a sweep to keep several busy."
             )
-        if self.device.type != "cpu" and not getattr(torch, self.device.type).is_available():
+        if self.device != self.usable_device:
             raise InputError(f"trainer.accelerator is {self.accelerator!r}, but torch finds no such device.")
         return self
 
     @property
     def device(self) -> torch.device:
-        """The device that networks train on."""
+        """The device that networks run on."""
         if self.accelerator == "auto":
             return torch.device("cuda" if torch.cuda.is_available() else "cpu")
         return torch.device("cuda" if self.accelerator == "gpu" else self.accelerator)
+
+    @property
+    def usable_device(self) -> torch.device:
+        """The device for prediction: the same, or the CPU on a machine that lacks it."""
+        return self.device if getattr(torch, self.device.type).is_available() else torch.device("cpu")
 
     @property
     def bfloat16(self) -> bool:
@@ -70,8 +75,13 @@ class Trainer(Settings):
         return min(steps, self.max_steps or steps, (self.max_epochs or steps) * steps_per_epoch)
 
     @contextmanager
-    def thread_budget(self) -> Iterator[None]:
-        """Hold torch, BLAS, OpenMP and numba to `threads` inside the block."""
+    def confined(self) -> Iterator[None]:
+        """Inside the block, hold every library to `threads`, and leave the caller's random numbers alone."""
+        with torch.random.fork_rng(devices=[]), self._thread_budget():
+            yield
+
+    @contextmanager
+    def _thread_budget(self) -> Iterator[None]:
         if self.threads is None:
             yield
             return
@@ -87,7 +97,7 @@ class Trainer(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Run:
+class Context:
     """What a stage needs for one fit, beyond its own settings."""
 
     seed: int = 0

@@ -3,24 +3,25 @@
 from typing import ClassVar, Self
 
 import numpy as np
-import torch
 
-from deepclust.rows import Kind
-from deepclust.settings import Settings
-from deepclust.training.trainer import Run
+from deepclust.nn.inference import Device
+from deepclust.stages.base import Stage
+from deepclust.training.trainer import Context
 
 
-class Encoder(Settings):
+class Encoder(Stage):
     """Settings that learn, at fit time, to turn prepared rows into codes."""
 
-    kinds: ClassVar[tuple[Kind, ...]] = ("table", "series", "images")
+    slot = "encoder"
+    learns: ClassVar[bool] = True
+    """False for fixed features. Only those cannot make groups out of noise, so only those are judged by."""
     seeded: ClassVar[bool] = True
     """False if the codes do not depend on the seed, so that all seeds share one cache entry."""
 
-    def fit(self, values: np.ndarray, run: Run) -> Self:
+    def fit(self, values: np.ndarray, context: Context) -> Self:
         """Learn from the prepared rows."""
         raise NotImplementedError
 
-    def transform(self, values: np.ndarray, device: torch.device | str = "cpu") -> np.ndarray:
+    def transform(self, values: np.ndarray, device: Device = "cpu") -> np.ndarray:
         """Return a code for each row, which must not depend on the other rows."""
         raise NotImplementedError

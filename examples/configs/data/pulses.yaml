@@ -1,0 +1,3 @@
+_target_: own_benchmark.load_pulses
+count: 150
+noise: 0.3

@@ -1,0 +1,2 @@
+_target_: own_loss.Informative
+balance: 2.0

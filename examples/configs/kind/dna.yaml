@@ -1,0 +1,2 @@
+_target_: own_kind.DNA
+word: 2

@@ -1,1 +1,0 @@
-"""Benchmark sets and users' files, read into one `Dataset` type."""

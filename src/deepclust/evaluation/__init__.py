@@ -1,1 +1,0 @@
-"""Scores for one run, and tables over many."""

@@ -1,0 +1,1 @@
+"""Benchmark sets, scores for one run, and tables over many."""

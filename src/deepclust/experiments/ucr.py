@@ -1,0 +1,64 @@
+"""The UCR and UEA archives of time series (Dau et al. 2018; Bagnall et al. 2018)."""
+
+import re
+import zipfile
+from difflib import get_close_matches
+from pathlib import Path
+
+import numpy as np
+
+from deepclust.errors import InputError, suggest
+from deepclust.experiments.download import fetch
+from deepclust.kinds.dataset import Dataset
+from deepclust.kinds.decoding import read_text
+from deepclust.kinds.series.reading import parse_ts, parse_tsv
+from deepclust.storage.files import replacing
+from deepclust.storage.locations import data_folder
+
+URL = "https://timeseriesclassification.com/aeon-toolkit/"
+NAMES = Path(__file__).with_name("ucr_names.txt").read_text(encoding="utf-8").split()
+SPLITS = ("TRAIN", "TEST")
+
+
+def load_ucr(name: str) -> Dataset:
+    """Return a set with train and test pooled: from `ucr/<name>/` in the data folder, or else downloaded."""
+    root = data_folder() / "ucr"
+    known = {each.casefold(): each for each in [*NAMES, *(path.name for path in root.glob("*/"))]}
+    name = known.get(str(name).casefold(), str(name))
+    # The archives grow, so an unknown name is tried, unless it is nearly a known one.
+    misspelt = name.casefold() not in known and get_close_matches(name.casefold(), known, cutoff=0.8)
+    if misspelt or not re.fullmatch(r"[\w-]+", name):
+        raise InputError(
+            f"There is no UCR set {name!r} in the archive or in {root}. {suggest(name, known.values())}"
+        )
+    if not _pair(root / name):
+        try:
+            _download(root / name)
+        except InputError as error:
+            raise InputError(
+                f"{error} Or put {name}_TRAIN and {name}_TEST (.ts or .tsv) in {root / name}."
+            ) from error
+    parts = [(parse_ts if p.suffix == ".ts" else parse_tsv)(read_text(p), p.name) for p in _pair(root / name)]
+    labels = np.array([label for _, each in parts for label in each or []], dtype=object)
+    rows = [series for each, _ in parts for series in each]
+    return Dataset(name=name, rows=rows, labels=labels if len(labels) == len(rows) else None)
+
+
+def _pair(folder: Path) -> list[Path]:
+    """Return a set's train and test files, or nothing if the folder has no complete pair."""
+    pairs = ([folder / f"{folder.name}_{split}{suffix}" for split in SPLITS] for suffix in (".tsv", ".ts"))
+    return next((paths for paths in pairs if all(path.exists() for path in paths)), [])
+
+
+def _download(folder: Path) -> None:
+    path = fetch(f"{URL}{folder.name}.zip", folder.with_suffix(".zip"))
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = {Path(member).name: member for member in archive.namelist()}
+            for file in (f"{folder.name}_{split}.ts" for split in SPLITS):
+                with replacing(folder / file) as temporary:
+                    temporary.write_bytes(archive.read(members[file]))
+    except (zipfile.BadZipFile, KeyError) as error:
+        raise InputError(
+            f"{path} is not an archive of that set's .ts files. Delete it to try again."
+        ) from error

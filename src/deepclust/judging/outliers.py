@@ -1,0 +1,91 @@
+"""Is a row like the training rows? It is judged before the manifold, which gives junk a tidy place."""
+
+import math
+from typing import Self
+
+import numpy as np
+
+from deepclust.judging.neighbours import Stored
+from deepclust.judging.prototypes import SIZE, Prototypes
+from deepclust.rows import flat, sample
+
+
+class Detector(Stored):
+    """Flags odd rows, looking at the prepared input or else at the codes."""
+
+    on_input: bool = True
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        """Return True for each odd row."""
+        raise NotImplementedError
+
+
+class Outliers(Detector):
+    """Flags rows that are far from all but a `share` of the training rows. It holds a sample of those.
+
+    A row's reach is the distance to its k-th nearest stored row, where k is just over twice that share.
+    It is an outlier if its reach is `factor` times both that of 95% of the stored rows and the median
+    of its neighbours'. The second test spares a cluster that is merely loose. It also spares a far group
+    larger than `share`, whose members are most of each other's neighbours.
+    """
+
+    share: float = 0.01
+    factor: float = 1.4
+
+    def fit(self, rows: np.ndarray, seed: int) -> Self:
+        self.rows_ = flat(rows[sample(len(rows), _most_stored(rows), seed)])
+        group = self.share * len(self.rows_)
+        # A sample may hold more than its share of a tiny group: allow three standard errors.
+        group += 3 * math.sqrt(group * (1 - len(self.rows_) / len(rows)))
+        self.count_ = 2 * max(math.floor(group + 1e-9), 1) + 1
+        self.reaches_ = self.index().nearest(self.rows_, self.count_)[0][:, -1]
+        self.usual_ = _usual(self.reaches_, 0.95, self.rows_)
+        return self
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        flags = []
+        for distances, positions in self.index().chunks(rows, self.count_):
+            neighbours_reach = np.median(self.reaches_[positions], axis=1)
+            flags.append(distances[:, -1] > self.factor * np.maximum(self.usual_, neighbours_reach))
+        return np.concatenate(flags)
+
+
+class Novelty(Detector):
+    """Flags rows with no close company among the prototypes: far rows, and junk within the data's range.
+
+    A row is novel if two rows' worth of company is `factor` times as far as it is for 99% of the rows.
+    """
+
+    factor: float = 1.1
+
+    def fit(self, rows: np.ndarray, prototypes: Prototypes, seed: int) -> Self:
+        kept = sample(len(prototypes.groups), _most_stored(rows), seed)
+        self.rows_, self.size_ = flat(prototypes.means(rows)[kept]), SIZE
+        own, sizes = np.full(len(rows), -1), np.array([len(prototypes.groups[each]) for each in kept])
+        for position, group in enumerate(kept):
+            own[prototypes.groups[group]] = position
+        members = np.concatenate(prototypes.groups)
+        trial = members[sample(len(members), _most_stored(rows), seed)]
+        distances, positions = self.index().nearest(rows[trial], 2)
+        # A new row has no share in any prototype, so a training row's is taken out of its own.
+        without = np.where(positions == own[trial, None], (sizes / np.maximum(sizes - 1, 1))[positions], 1)
+        self.usual_ = _usual((distances * without).min(axis=1), 0.99, flat(rows[trial]))
+        return self
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        company, and_itself = (math.ceil(count / self.size_) for count in (2, 3))
+        distances = self.index().nearest(rows, and_itself)[0]
+        stored = distances[:, 0] <= 1e-4 * distances[:, -1]
+        return (
+            np.where(stored, distances[:, -1], distances[:, :company].max(axis=1)) > self.factor * self.usual_
+        )
+
+
+def _most_stored(rows: np.ndarray) -> int:
+    return int(np.clip(4_000_000 // rows[0].size, 200, 2_000))
+
+
+def _usual(reaches: np.ndarray, quantile: float, rows: np.ndarray) -> float:
+    radius = np.median(np.linalg.norm(rows - np.median(rows, axis=0), axis=1))
+    # Where most rows have copies their reach is 0, which must not make every other row stand out.
+    return float(max(np.quantile(reaches, quantile), radius / 10, rows.std() * 1e-3))

@@ -1,0 +1,113 @@
+"""What the pipeline and the report ask of a kind of data."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from deepclust.drawing import Figure
+from deepclust.errors import InputError
+from deepclust.kinds import curves
+from deepclust.kinds.dataset import Dataset, Layout
+from deepclust.rows import Rows, check_size, finite
+from deepclust.settings import Settings
+from deepclust.stages.clusterers import GMM
+from deepclust.stages.prepare import Prepare
+
+Members = Mapping[int, np.ndarray]
+"""Some rows of each cluster, by their positions."""
+
+
+@dataclass(frozen=True)
+class Trait:
+    """One way in which a cluster stands out. `strength` is 0 if like the other rows, 1 if apart."""
+
+    column: str
+    here: str
+    elsewhere: str
+    strength: float
+
+
+class Kind(Settings):
+    """A kind of data. A subclass supplies `transform`, and whichever of the rest it can do better.
+
+    Attributes
+    ----------
+    autoencoder : the encoder that the named methods use for it.
+    timed : whether its last axis is time, so that it has a `heatmap`.
+    """
+
+    autoencoder: ClassVar[str] = "mlp"
+    timed: ClassVar[bool] = False
+
+    @property
+    def name(self) -> str:
+        """What messages call it."""
+        return type(self).__name__.lower()
+
+    def claims(self, path: Path, layout: Layout) -> bool:
+        """Say whether a file is of this kind, where the user has not said."""
+        return False
+
+    def read(self, path: Path, layout: Layout) -> Dataset:
+        """Read a file or a folder. Once fitted, read it as new data for the model."""
+        raise InputError(f"{type(self).__name__} has no `read`, so it cannot read {path.name}.")
+
+    def recognises(self, data: Any) -> bool:
+        """Say whether data in memory is of this kind, where the user has not said."""
+        return False
+
+    def rows(self, data: Any) -> Rows:
+        """Return the data in the form that `fit` and `transform` take, or raise `InputError`."""
+        return data
+
+    def fit(self, rows: Rows, prepare: Prepare) -> Self:
+        """Learn what `transform` needs. It is saved with the model, so keep no rows."""
+        self.prepare_ = prepare
+        return self
+
+    def transform(self, rows: Rows) -> np.ndarray:
+        """Return scaled numbers: for each row (features), (channels, time) or (channels, height, width)."""
+        raise NotImplementedError
+
+    def prepared(self, rows: Rows) -> np.ndarray:
+        """Return `transform`'s result as the stages need it."""
+        values = np.asanyarray(self.transform(rows), np.float32)
+        if values.ndim < 2 or len(values) != len(rows):
+            raise InputError(f"{type(self).__name__} made an array of {values.shape} of {len(rows)} rows.")
+        check_size(values.size)
+        return finite(values)
+
+    def recipe(self, values: np.ndarray) -> dict[str, Any]:
+        """Return the stages that "auto" means for these prepared rows. A slot not named is left out."""
+        if len(values) >= 1_000 and values[0].size >= 10:
+            return {"manifold": "umap", "clusterer": "gmm"}
+        return {"clusterer": GMM(regularisation=0.01)}
+
+    def describe(self) -> list[tuple[str, ...]]:
+        """Return how the input was understood, as lines of a name, a role and a remark."""
+        return []
+
+    def details(self, rows: Rows, positions: np.ndarray) -> list[dict[str, str]]:
+        """Return what the report shows of each of these rows, beside its ID."""
+        return [{} for _ in positions]
+
+    def traits(self, rows: Rows, labels: np.ndarray, clusters: Iterable[int]) -> dict[int, list[Trait]]:
+        """Return what sets each cluster apart. With none, the report shows `draw_clusters` instead."""
+        return {}
+
+    def draw_rows(self, strips: dict[str, np.ndarray]) -> Figure:
+        """Draw a labelled line of prepared rows for each entry."""
+        return curves.strips(strips)
+
+    def draw_clusters(
+        self, values: np.ndarray, members: Members, typical: Members, names: list[str]
+    ) -> Figure:
+        """Draw each cluster's typical rows. `names` are the channels'."""
+        return curves.bands(values, members, typical, names, "time step" if self.timed else "feature")
+
+    def heatmap(self, rows: Rows, shares: Callable[[np.ndarray], np.ndarray], means: Any) -> np.ndarray:
+        """Return a weight for each step of each row, given the model's `shares` and the clusters' `means`."""
+        raise InputError("A heatmap is drawn over series, and this model was not fitted on series.")

@@ -1,0 +1,1 @@
+"""Images, from an array or a folder."""

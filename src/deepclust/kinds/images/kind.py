@@ -1,0 +1,91 @@
+"""Images as a kind of data."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from deepclust.drawing import Figure, grid
+from deepclust.errors import InputError
+from deepclust.kinds.base import Kind, Members
+from deepclust.kinds.dataset import Dataset, Layout
+from deepclust.kinds.images.reading import read_images
+from deepclust.rows import as_numbers, dimensions, finite, flat
+from deepclust.stages.base import SMALL_IMAGES, forms
+from deepclust.stages.manifolds import UMAP
+from deepclust.stages.prepare import Prepare
+
+
+class Images(Kind):
+    """Images of (channels, height, width), mapped to 0-1 with one scale for all."""
+
+    def claims(self, path: Path, layout: Layout) -> bool:
+        return path.is_dir()
+
+    def read(self, path: Path, layout: Layout) -> Dataset:
+        if not path.is_dir():
+            raise InputError(f"{path.name} is a file. Images are read from a folder.")
+        layout.refuse_columns(path)
+        return read_images(path, self.shape_ if layout.new else None)
+
+    def recognises(self, data: Any) -> bool:
+        return dimensions(data) >= 4
+
+    def rows(self, data: Any) -> np.ndarray:
+        return finite(as_numbers(data, (4,), "a set of images"))
+
+    def fit(self, images: np.ndarray, prepare: Prepare) -> Self:
+        if images.shape[1] > 4 >= images.shape[3]:
+            raise InputError(
+                f"Images of shape {images.shape} seem to have their channels last. "
+                "Pass (rows, channels, height, width): X.transpose(0, 3, 1, 2)."
+            )
+        self.shape_: tuple[int, ...] = images.shape[1:]
+        self.offset_, self.spread_ = 0.0, 1.0
+        if prepare.scale == "rms":
+            squares = np.einsum("ij,ij->", flat(images), flat(images), dtype=np.float64)
+            self.spread_ = float(np.sqrt(squares / images.size)) or 1.0
+        elif prepare.scale != "none":
+            self.offset_ = min(float(images.min()), 0.0)
+            self.spread_ = (float(images.max()) - self.offset_) or 1.0
+        return super().fit(images, prepare)
+
+    def transform(self, images: np.ndarray) -> np.ndarray:
+        if images.shape[1:] != self.shape_:
+            raise InputError(f"The images have shape {images.shape[1:]}, but the model takes {self.shape_}.")
+        values = np.subtract(images, self.offset_, dtype=np.float32, order="C")
+        values /= self.spread_ / self.prepare_.gain
+        return values
+
+    def recipe(self, values: np.ndarray) -> dict[str, Any]:
+        manifold = UMAP(layout="fast")
+        if values.shape[1] == 1 and SMALL_IMAGES in forms(values.shape[1:]):
+            return {
+                "encoder": "orientations",
+                "manifold": manifold,
+                "clusterer": "gmm",
+                "refine": "self_training",
+            }
+        return {"encoder": "backbone", "manifold": manifold, "clusterer": "kmeans"}
+
+    def describe(self) -> list[tuple[str, ...]]:
+        channels, height, width = self.shape_
+        return [(self.name, "grey" if channels == 1 else "colour", f"{width} x {height} pixels")]
+
+    def draw_rows(self, strips: dict[str, np.ndarray]) -> Figure:
+        width = max(map(len, strips.values()))
+        low, high = (extreme(next(iter(strips.values()))) for extreme in (np.min, np.max))
+        figure, axes = grid(len(strips), 1, 1.2 + 0.7 * width, 0.75 * len(strips))
+        for [axis], (name, rows) in zip(axes, strips.items(), strict=True):
+            pixels = np.clip((np.asarray(rows) - low) / (high - low or 1), 0, 1)
+            pixels = pixels[:, :3] if pixels.shape[1] >= 3 else pixels[:, :1].repeat(3, axis=1)
+            pixels = np.pad(pixels, ((0, width - len(rows)), (0, 0), (0, 0), (0, 1)), constant_values=1)
+            axis.imshow(np.hstack(list(pixels.transpose(0, 2, 3, 1))))
+            axis.set(xticks=[], yticks=[], frame_on=False)
+            axis.set_ylabel(name, rotation=0, ha="right", va="center")
+        return figure
+
+    def draw_clusters(
+        self, values: np.ndarray, members: Members, typical: Members, names: list[str]
+    ) -> Figure:
+        return self.draw_rows({f"cluster {cluster}": values[rows] for cluster, rows in typical.items()})

@@ -1,0 +1,1 @@
+"""Time series of any length, with several channels, padding and gaps."""

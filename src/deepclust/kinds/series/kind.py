@@ -1,0 +1,87 @@
+"""Time series as a kind of data."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from deepclust.errors import InputError
+from deepclust.kinds.base import Kind
+from deepclust.kinds.dataset import Dataset, Layout
+from deepclust.kinds.series.heatmap import occlusion_heatmap, on_own_steps
+from deepclust.kinds.series.reading import read_series
+from deepclust.kinds.series.resampling import fill_gaps, moments, resample, spans
+from deepclust.rows import Rows, as_numbers, check_size, dimensions
+from deepclust.stages.manifolds import UMAP
+from deepclust.stages.prepare import Prepare
+
+NORMALISATIONS = {
+    "series": "each series on its own, which erases differences of level and amplitude",
+    "channel": "each channel over all series, which keeps differences of level and amplitude",
+    "none": "left as they are",
+}
+
+
+class Series(Kind):
+    """Series of (channels, time). Each one's valid span is resampled to the median length, and normalised.
+
+    Prepared series are a masked array if there were gaps: filled in for whoever reads the values, and masked
+    for whoever should not count them.
+    """
+
+    autoencoder, timed = "temporal", True
+
+    def claims(self, path: Path, layout: Layout) -> bool:
+        return path.suffix.lower() == ".ts" or layout.time is not None or layout.series_rows
+
+    def read(self, path: Path, layout: Layout) -> Dataset:
+        return read_series(path, layout)
+
+    def recognises(self, data: Any) -> bool:
+        return dimensions(data) == 3
+
+    def rows(self, data: Any) -> Rows:
+        if isinstance(data, list | tuple) and dimensions(data) in (2, 3):
+            return [np.atleast_2d(as_numbers(series, (1, 2), "a series")) for series in data]
+        array = as_numbers(data, (2, 3), "a set of series")
+        return array.reshape(len(array), -1, array.shape[-1])
+
+    def fit(self, rows: Sequence[np.ndarray], prepare: Prepare) -> Self:
+        valid = spans(rows, channels := len(rows[0]))
+        length = int(np.median([span.shape[1] for span in valid]))
+        if length < 2:
+            raise InputError("Most series have a single time step. Cluster them as a table instead.")
+        self.shape_ = (channels, min(length, prepare.max_length or length))
+        self.mean_, self.deviation_ = np.zeros((channels, 1)), np.ones((channels, 1))
+        if prepare.normalise == "channel":
+            self.mean_, self.deviation_ = moments(np.concatenate(valid, axis=1))
+        return super().fit(rows, prepare)
+
+    def transform(self, rows: Sequence[np.ndarray]) -> np.ndarray:
+        channels, length = self.shape_
+        check_size(len(rows) * channels * length)
+        values = np.empty((len(rows), channels, length), np.float32)
+        gaps = np.zeros(values.shape, bool)
+        for index, span in enumerate(spans(rows, channels)):
+            series = resample(fill_gaps(span), length)
+            if (missing := np.isnan(span)).any():
+                unseen = resample(missing.astype(float), length) > 0.5
+                gaps[index] = unseen if not unseen.all() else np.isnan(series)
+            mean, deviation = self.mean_, self.deviation_
+            if self.prepare_.normalise == "series":
+                mean, deviation = moments(np.where(gaps[index], np.nan, series))
+            values[index] = np.nan_to_num((series - mean) / deviation)
+        return np.ma.MaskedArray(values, gaps) if gaps.any() else values
+
+    def recipe(self, values: np.ndarray) -> dict[str, Any]:
+        return {"encoder": "kernels", "manifold": UMAP(n_neighbors=15, layout="fast"), "clusterer": "kmeans"}
+
+    def describe(self) -> list[tuple[str, ...]]:
+        return [
+            (self.name, f"{self.shape_[0]} channel(s)", f"brought to {self.shape_[1]} steps"),
+            ("normalised", self.prepare_.normalise, NORMALISATIONS[self.prepare_.normalise]),
+        ]
+
+    def heatmap(self, rows: Rows, shares: Callable[[np.ndarray], np.ndarray], means: Any) -> np.ndarray:
+        return on_own_steps(occlusion_heatmap(self.transform(rows), shares, means), rows)

@@ -1,0 +1,52 @@
+"""What a stage declares about itself, which is all that the plan knows of it."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from deepclust.settings import Settings
+
+SMALL_IMAGE_SIDE = 64
+
+
+@dataclass(frozen=True)
+class Need:
+    """Something that a stage cannot do without, and what to tell the user who lacks it."""
+
+    what: str
+    advice: str = ""
+
+
+SERIES = Need("whole series", "For series in a table, add --series-rows, or --id and --time.")
+IMAGES = Need("images")
+SMALL_IMAGES = Need(f"images of at most {SMALL_IMAGE_SIDE} pixels a side")
+
+INPUT = Need("the input itself", "Leave out the encoder and the manifold.")
+NETWORK = Need("a network to tune", "Choose the mlp, vae or temporal encoder.")
+SERIES_CODE = Need("a code that is a series", "Use the temporal encoder, or another distance.")
+CENTRES = Need("learned centres", "There are none with no fine-tuning, and they are not on a manifold.")
+
+
+def forms(shape: tuple[int, ...]) -> list[Need]:
+    """Return what prepared rows of this shape can be taken as."""
+    if len(shape) == 3:
+        return [IMAGES, SMALL_IMAGES] if max(shape[1:]) <= SMALL_IMAGE_SIDE else [IMAGES]
+    return [SERIES] if len(shape) == 2 else []
+
+
+class Stage(Settings):
+    """One step of the pipeline.
+
+    Attributes
+    ----------
+    slot : the estimator's parameter that it is given as.
+    takes : the form that the prepared rows must have, if any.
+    gives : what it offers the stage after it.
+    """
+
+    slot: ClassVar[str]
+    takes: ClassVar[Need | None] = None
+    gives: ClassVar[tuple[Need, ...]] = ()
+
+    def needs(self) -> tuple[Need, ...]:
+        """Return what the stage before it must give."""
+        return ()

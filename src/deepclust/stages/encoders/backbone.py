@@ -1,0 +1,72 @@
+"""A pretrained network, for photos."""
+
+from typing import ClassVar, Self
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from deepclust.errors import InputError, suggest
+from deepclust.memo import built_once
+from deepclust.nn.inference import Device, in_batches, restore, weights_of
+from deepclust.settings import Count
+from deepclust.stages.base import IMAGES
+from deepclust.stages.encoders.base import Encoder
+from deepclust.training.trainer import Context
+
+
+class Backbone(Encoder):
+    """A pretrained timm network, for photos. Its weights are fetched once, and saved with the model.
+
+    Parameters
+    ----------
+    name : any pretrained model in timm's list. The default is DINOv2-small (Oquab et al. 2023).
+    size : the side in pixels to which images are brought. Time grows with its square.
+    """
+
+    name: str = "vit_small_patch14_dinov2.lvd142m"
+    size: Count = 168
+
+    takes, learns = IMAGES, False
+    seeded = False
+    batch_size: ClassVar[int] = 16
+
+    def _create(self, *, pretrained: bool) -> nn.Module:
+        import timm
+
+        # Only listed names: a "hf-hub:" name in a saved model would make loading it fetch from anywhere.
+        if ":" in self.name or not timm.is_model(self.name):
+            raise InputError(f"timm has no model {self.name!r}. {suggest(self.name, timm.list_pretrained())}")
+        try:
+            source = timm.get_pretrained_cfg(self.name)
+            sized = {"img_size": self.size} if source.fixed_input_size else {}
+            return timm.create_model(self.name, pretrained=pretrained, num_classes=0, **sized)
+        except Exception as error:  # The hub's client has a different error for each way of being offline.
+            raise InputError(
+                f"The weights of {self.name} could not be loaded ({type(error).__name__}). On a machine that "
+                f"is online, run `hf download timm/{self.name}`, and copy ~/.cache/huggingface/hub here."
+            ) from error
+
+    def fit(self, values: np.ndarray, context: Context) -> Self:
+        self.weights_ = weights_of(self._create(pretrained=True))
+        return self
+
+    @built_once
+    def _network(self, device: Device) -> nn.Module:
+        with torch.random.fork_rng(devices=[]):
+            return restore(self._create(pretrained=False), self.weights_, device)
+
+    def transform(self, values: np.ndarray, device: Device = "cpu") -> np.ndarray:
+        network = self._network(device)
+        config: dict = network.pretrained_cfg  # type: ignore[assignment]
+        mean, deviation = (
+            torch.tensor(config[name], device=device)[:, None, None] for name in ("mean", "std")
+        )
+
+        def encode(images: Tensor) -> Tensor:
+            images = images[:, :3] if images.shape[1] >= 3 else images[:, :1]
+            images = F.interpolate(images, (self.size, self.size), mode="bicubic", antialias=True)
+            return F.normalize(network((images - mean) / deviation))
+
+        return in_batches(encode, values, self.batch_size, device)

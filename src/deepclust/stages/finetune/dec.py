@@ -1,0 +1,93 @@
+"""KL fine-tuning: DEC, and IDEC and DTC, which are DEC with other defaults."""
+
+from torch import Tensor, nn
+
+from deepclust.nn.centres import Initialisation, initial_centres
+from deepclust.nn.distances import DISTANCES, Distance
+from deepclust.nn.losses import DIVERGENCES, Divergence, sharpen, student
+from deepclust.settings import NonNegative, Positive
+from deepclust.stages.base import NETWORK, SERIES_CODE, Need
+from deepclust.stages.finetune.base import Tuner
+from deepclust.training.finetuning import Batch, State, in_parts
+
+
+class FineTune(Tuner):
+    """DEC (Xie et al. 2016) on a short schedule: pull the soft assignments Q towards the sharper P.
+
+    P is computed over the whole set at each refresh, and held fixed in between.
+
+    Parameters
+    ----------
+    distance : "eucl", or for a temporal code "cid", "cor" or "acf".
+    squared : whether Student's kernel takes the squared distance (DEC) or the distance itself (DTC).
+    spread : distances are scaled so that rows start this far from their centres, in the root mean square.
+        The kernel has a fixed width, and a short pretraining leaves the codes' scale to chance. None
+        leaves them as they are.
+    init : where the centres start: the means of "kmeans" or of complete "linkage" under `distance`, or
+        the "barycentres" of linkage's clusters under `distance`.
+    """
+
+    distance: Distance = "eucl"
+    squared: bool = True
+    alpha: Positive = 1.0
+    spread: Positive | None = 3.0
+    init: Initialisation = "kmeans"
+    divergence: Divergence = "kl"
+    divergence_weight: Positive = 1.0
+    reconstruction_weight: NonNegative = 0.0
+
+    def needs(self) -> tuple[Need, ...]:
+        return (NETWORK, SERIES_CODE) if self.distance in ("cid", "acf") else (NETWORK,)
+
+    def start(self, codes: Tensor, n_clusters: int, seed: int) -> dict[str, Tensor]:
+        centres, scale = (
+            initial_centres(codes, n_clusters, init=self.init, distance=self.distance, seed=seed),
+            1.0,
+        )
+        if self.spread:
+            nearest = (
+                in_parts(lambda part: DISTANCES[self.distance](part, centres), codes).amin(dim=1).numpy()
+            )
+            # Rows that all sit on their centres must not blow the scale up.
+            scale = self.spread / max(
+                float((nearest**2).mean() ** 0.5), float(codes.numpy().std()) / 10, 1e-6
+            )
+        return {"centres": nn.Parameter(centres), "scale": centres.new_tensor(scale)}
+
+    def logits(self, state: State, codes: Tensor) -> Tensor:
+        distances = state.scale * DISTANCES[self.distance](codes, state.centres)
+        return student(distances.square() if self.squared else distances, self.alpha)
+
+    def refresh(self, state: State, codes: Tensor) -> Tensor:
+        return sharpen(in_parts(lambda part: self.logits(state, part), codes).softmax(dim=1))
+
+    def loss(self, state: State, batch: Batch) -> dict[str, Tensor]:
+        divergence = DIVERGENCES[self.divergence](
+            batch.target, self.logits(state, batch.codes).softmax(dim=1)
+        )
+        if not self.reconstruction_weight:
+            return {"loss": self.divergence_weight * divergence}
+        error = batch.reconstruction_error()
+        loss = self.divergence_weight * divergence + self.reconstruction_weight * error
+        return {"loss": loss, "divergence": divergence, "reconstruction": error}
+
+
+class IDECTuner(FineTune):
+    """IDEC (Guo et al. 2017): DEC that keeps reconstructing."""
+
+    reconstruction_weight = 1.0
+
+
+class DTCTuner(FineTune):
+    """DTC (Madiraju et al. 2018): reconstruction and KL, under a distance between series."""
+
+    distance = "cid"
+    squared = False
+    spread = None
+    init = "barycentres"
+    reconstruction_weight = 1.0
+    optimiser = "adam"
+    learning_rate = 1e-3
+    batch_size = 32
+    max_steps = 100
+    refresh_interval = 25

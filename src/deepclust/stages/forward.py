@@ -1,0 +1,125 @@
+"""The fitted stages, and the one way from prepared rows through them to labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+
+from deepclust.judging.confidence import Closeness
+from deepclust.judging.outliers import Detector
+from deepclust.stages.clusterers.base import label
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assignment:
+    """What a model says about some rows.
+
+    Attributes
+    ----------
+    labels : each row's cluster. An outlier gets the nearest; only HDBSCAN's noise gets -1.
+    probabilities : (rows, clusters), largest at the label.
+    confidence : from 0 to 1, how clearly the row belongs to its cluster rather than another.
+    outliers : True for a row unlike the training rows.
+    """
+
+    labels: np.ndarray
+    probabilities: np.ndarray
+    confidence: np.ndarray
+    outliers: np.ndarray
+
+
+@dataclass(eq=False)
+class Stages:
+    """Each stage as fitted, or None where it is left out. With no `clusterer`, the learned centres label."""
+
+    n_clusters: int
+    encoder: Any = None
+    finetune: Any = None
+    manifold: Any = None
+    clusterer: Any = None
+    refine: Any = None
+    closeness: Closeness | None = None
+    detectors: Sequence[Detector] = ()
+
+
+def evidence(encoder: Any, values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Return the rows in the last space that no training has bent: it can make groups of noise."""
+    return values if encoder is None or encoder.learns else codes
+
+
+class Forward:
+    """Prepared rows on their way through the stages. Each result is worked out once, when first asked for."""
+
+    def __init__(
+        self,
+        stages: Stages,
+        values: np.ndarray,
+        device: torch.device,
+        *,
+        codes: np.ndarray | None = None,
+        embedding: np.ndarray | None = None,
+    ) -> None:
+        self.stages, self.values, self.device = stages, values, device
+        self._codes, self._embedding = codes, embedding
+
+    @property
+    def codes(self) -> np.ndarray:
+        """The rows after the encoder."""
+        if self._codes is None:
+            encoder = self.stages.encoder
+            self._codes = np.asarray(encoder.transform(self.values, self.device) if encoder else self.values)
+        return self._codes
+
+    @property
+    def embedding(self) -> np.ndarray:
+        """What the clusterer sees."""
+        if self._embedding is None:
+            manifold = self.stages.manifold
+            self._embedding = manifold.transform(self.codes) if manifold else self.codes
+        return self._embedding
+
+    @cached_property
+    def _labelled(self) -> tuple[np.ndarray, np.ndarray | None]:
+        """Labels, and probabilities where the last stage has any that can be believed."""
+        if self.stages.refine is not None:
+            probabilities = self.stages.refine.predict_proba(self.values, self.device)
+        elif self.stages.clusterer is None:
+            probabilities = self.stages.finetune.assignments(self.codes, self.device)
+        else:
+            labels, own = label(self.stages.clusterer, self.embedding)
+            return (
+                labels,
+                None if self.stages.manifold else own,
+            )  # After a manifold, a mixture is always sure.
+        return probabilities.argmax(axis=1), probabilities
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Each row's cluster."""
+        return self._labelled[0].astype(np.int64)
+
+    @cached_property
+    def _closeness(self) -> np.ndarray | None:
+        return self.stages.closeness.transform(self.codes) if self.stages.closeness else None
+
+    @property
+    def shares(self) -> np.ndarray:
+        """(rows, clusters) shares that change smoothly with the row."""
+        own = None if self.stages.manifold and self.stages.closeness else self._labelled[1]
+        return np.asarray(self._closeness if own is None else own)
+
+    def assignment(self) -> Assignment:
+        """Return everything that the model says about the rows."""
+        own, chosen = self._labelled[1], self.labels[:, None] == np.arange(self.stages.n_clusters)
+        shares = self.shares if self._closeness is None else self._closeness
+        probabilities = (shares + chosen if own is None else own).astype(np.float64)
+        odd = [each.predict(self.values if each.on_input else self.codes) for each in self.stages.detectors]
+        return Assignment(
+            labels=self.labels,
+            probabilities=probabilities / probabilities.sum(axis=1, keepdims=True),
+            confidence=(shares * chosen).sum(axis=1),
+            outliers=np.any([self.labels < 0, *odd], axis=0),
+        )

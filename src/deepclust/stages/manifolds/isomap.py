@@ -1,0 +1,27 @@
+"""Isomap."""
+
+import warnings
+
+import numpy as np
+from sklearn import manifold
+
+from deepclust.settings import Count
+from deepclust.stages.manifolds.base import Dimensions, Manifold
+
+
+class Isomap(Manifold):
+    """Isomap (Tenenbaum et al. 2000). Its memory is the square of the rows, hence `max_rows`."""
+
+    n_components: Dimensions = "auto"
+    n_neighbors: Count = 5
+    max_rows: Count = 4_000
+
+    def fit_transform(self, codes: np.ndarray) -> np.ndarray:
+        isomap = manifold.Isomap(
+            n_neighbors=min(self.n_neighbors, len(codes) - 1),
+            n_components=min(int(self.n_components), len(codes) - 1),
+            eigen_solver="dense" if len(codes) < 200 else "arpack",
+        )
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Separate clusters make a graph in pieces, which Isomap joins.
+            return isomap.fit_transform(codes.astype(np.float64))

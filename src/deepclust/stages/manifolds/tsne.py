@@ -1,0 +1,36 @@
+"""t-SNE."""
+
+from typing import Literal
+
+import numpy as np
+
+from deepclust.judging.neighbours import neighbour_graph
+from deepclust.settings import Count, Positive
+from deepclust.stages.manifolds.base import Manifold
+
+
+class TSNE(Manifold):
+    """t-SNE (van der Maaten and Hinton 2008) through openTSNE, fitted on at most `max_rows` rows."""
+
+    n_components: Literal[1, 2, 3] = 2
+    perplexity: Positive = 30.0
+    max_rows: Count = 20_000
+    random_state: int | None = None
+
+    def fit_transform(self, codes: np.ndarray) -> np.ndarray:
+        import openTSNE
+        import torch
+        from openTSNE.affinity import PerplexityBasedNN
+        from openTSNE.nearest_neighbors import PrecomputedNeighbors
+
+        perplexity = min(self.perplexity, (len(codes) - 1) / 3)
+        distances, positions = neighbour_graph(codes, int(3 * perplexity) + 1)
+        graph = PrecomputedNeighbors(positions[:, 1:], distances[:, 1:])
+        tsne = openTSNE.TSNE(
+            self.n_components,
+            initialization="pca" if min(codes.shape) > self.n_components else "random",
+            negative_gradient_method="fft" if len(codes) > 12_000 and self.n_components < 3 else "bh",
+            n_jobs=torch.get_num_threads(),
+            random_state=self.random_state,
+        )
+        return np.array(tsne.fit(codes, affinities=PerplexityBasedNN(perplexity=perplexity, knn_index=graph)))

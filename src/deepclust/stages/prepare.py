@@ -1,0 +1,30 @@
+"""The settings of the first stage. Each kind of data reads those that concern it."""
+
+from typing import Literal
+
+from deepclust.settings import Count, Positive, Settings
+
+Role = Literal["number", "amount", "date", "category", "ignore"]
+Normalise = Literal["series", "channel", "none"]
+
+
+class Prepare(Settings):
+    """How input is typed and scaled.
+
+    Parameters
+    ----------
+    scale : for tables and images. "columns" standardises each column; "shared" maps all values to 0-1
+        together; "auto" chooses between those two; "rms" makes the mean square 1, as DEC does; "none"
+        leaves numbers as they are. Images take "auto" and "columns" as "shared".
+    gain : multiplies scaled tables and images.
+    roles : for tables, the role of each column whose inferred role is wrong.
+    normalise : for series. "series" gives each one mean 0 and deviation 1, which erases differences of
+        level; "channel" does that to each channel over the whole set, which keeps them.
+    max_length : longer series are averaged down to this many steps.
+    """
+
+    scale: Literal["auto", "columns", "shared", "rms", "none"] = "auto"
+    gain: Positive = 1.0
+    roles: dict[str, Role] | None = None
+    normalise: Normalise = "series"
+    max_length: Count | None = 512

@@ -1,0 +1,87 @@
+"""Self-training on the clusters of small images."""
+
+from typing import Annotated, Self
+
+import numpy as np
+import torch
+from pydantic import Field
+
+from deepclust.judging.neighbours import Index
+from deepclust.memo import built_once
+from deepclust.nn.convnet import small_cnn
+from deepclust.nn.inference import Device, in_batches, restore, weights_of
+from deepclust.rows import sample
+from deepclust.settings import Count, NonNegative, Positive
+from deepclust.stages.base import SMALL_IMAGES
+from deepclust.stages.refine.base import Refiner
+from deepclust.training.phase import Schedule
+from deepclust.training.selftraining import SelfTraining
+from deepclust.training.trainer import Context
+
+Fraction = Annotated[float, Field(gt=0, le=1)]
+
+
+def agreed_by_neighbours(codes: np.ndarray, labels: np.ndarray, share: float, seed: int) -> np.ndarray:
+    """Return True for rows whose 20 neighbours agree with their label at `share` or more.
+
+    The better half of each cluster always counts, so that a small or loose one is not trained away.
+    """
+    voters = sample(len(codes), 15_000, seed)
+    votes = np.concatenate(
+        [labels[voters][positions] for _, positions in Index(codes[voters]).chunks(codes, 20)]
+    )
+    agreement = (votes == labels[:, None]).mean(axis=1)
+    trusted = agreement >= share
+    for cluster in np.unique(labels):
+        members = labels == cluster
+        trusted[members] |= agreement[members] >= np.median(agreement[members])
+    return trusted & (labels >= 0)
+
+
+class SelfTrain(Refiner):
+    """Train a small CNN on the clusters of small images, under random warps, and let it label them all.
+
+    Parameters
+    ----------
+    steps : by default 1,200 for up to 10,000 rows, rising to 3,000 at 70,000.
+    agreement : the share of a row's neighbours that must share its cluster for it to be trained on.
+    strength : scales the warps.
+    """
+
+    steps: Count | None = None
+    batch_size: Annotated[int, Field(ge=2)] = 128
+    learning_rate: Positive = 8e-3
+    agreement: Fraction = 0.9
+    strength: NonNegative = 1.0
+
+    takes = SMALL_IMAGES
+
+    def fit(
+        self, images: np.ndarray, codes: np.ndarray, labels: np.ndarray, n_clusters: int, context: Context
+    ) -> Self:
+        self.shape_, self.n_clusters_ = images.shape[1:], n_clusters
+        torch.manual_seed(context.seed)
+        network = small_cnn(self.shape_, n_clusters)
+        schedule = Schedule(
+            steps=self.steps or int(np.interp(len(images), [10_000, 70_000], [1_200, 3_000])),
+            batch_size=self.batch_size,
+            learning_rate=self.learning_rate,
+            optimiser="adamw",
+            decay="one_cycle",
+            mixed_precision=True,
+        )
+        trusted = agreed_by_neighbours(codes, labels, self.agreement, context.seed)
+        phase = SelfTraining(
+            network, images[trusted], labels[trusted], schedule, context, strength=self.strength
+        )
+        self.curves_ = {"refine": phase.fit()}
+        self.weights_ = weights_of(network)
+        return self
+
+    @built_once
+    def _network(self, device: Device) -> torch.nn.Module:
+        with torch.random.fork_rng(devices=[]):
+            return restore(small_cnn(self.shape_, self.n_clusters_), self.weights_, device)
+
+    def predict_proba(self, images: np.ndarray, device: Device = "cpu") -> np.ndarray:
+        return in_batches(lambda batch: self._network(device)(batch).softmax(dim=1), images, 32, device)

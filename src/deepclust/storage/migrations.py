@@ -1,0 +1,139 @@
+"""From each released format to the next. Nothing else knows an old layout.
+
+A migration rewrites the saved tree (see `encoding.py`), before any object is built.
+"""
+
+import io
+import json
+import math
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+Arrays = dict[str, np.ndarray]
+
+_TAGS = {
+    f"deepclust.{module}.{name}": f"{slot}/{tag or name.lower()}"
+    for module, slot, names in [
+        ("pipeline", "model", "DeepClustering:custom"),
+        ("methods", "model", "N2D DEC IDEC DTC AutoCluster:auto"),
+        ("training.trainer", "trainer", "Trainer:default"),
+        ("stages.prepare", "prepare", "Prepare:default"),
+        ("stages.prepare.tables", "kind", "TablePreparer:table"),
+        ("stages.prepare.series", "kind", "SeriesPreparer:series"),
+        ("stages.prepare.images", "kind", "ImagePreparer:images"),
+        ("stages.prepare.columns", "part", "NumberColumn:number_column CategoryColumn:category_column"),
+        ("stages.encoders.autoencoders", "encoder", "MLP VAE Temporal"),
+        ("stages.encoders.features", "encoder", "Orientations Kernels Backbone"),
+        ("stages.encoders.features", "part", "Reduction"),
+        ("stages.finetune", "finetune", "FineTune:dec"),
+        ("stages.manifolds", "manifold", "UMAP TSNE Isomap PCA"),
+        ("stages.clusterers", "clusterer", "GMM KMeans Agglomerative Spectral HDBSCAN KShape Centres"),
+        ("stages.clusterers", "part", "Labeller"),
+        ("stages.refine", "refine", "SelfTrain:self_training"),
+        ("stages.fitted", "part", "Stages"),
+        ("stages.neighbours", "part", "Placement"),
+        ("stages.trust", "part", "Outliers Novelty Closeness"),
+    ]
+    for name, _, tag in (each.partition(":") for each in names.split())
+}
+
+
+def read_format_1(path: Path) -> tuple[Any, Arrays]:
+    """Return a skops archive as a tree and arrays, with tags in the place of format 1's classes."""
+    with zipfile.ZipFile(path) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    schema, arrays = json.loads(files.pop("schema.json")), Arrays()
+
+    def node(old: dict[str, Any]) -> Any:
+        name, content = f"{old['__module__']}.{old['__class__']}", old.get("content")
+        match old["__loader__"], name, content:
+            case "JsonNode", _, str():
+                return json.loads(content, object_hook=_dict)
+            case "ListNode" | "TupleNode" | "SetNode", str(), list() if name.startswith("builtins."):
+                items = [node(each) for each in content]
+                return items if name == "builtins.list" else {old["__class__"]: items}
+            case "DictNode", "builtins.dict", dict() if _key_types(old) <= {"str"}:
+                return _dict({key: node(each) for key, each in content.items()})
+            case "NdArrayNode", _, None if old["__module__"] == "numpy":
+                arrays[old["file"]] = np.load(io.BytesIO(files[old["file"]]), allow_pickle=False)
+                return {"array" if name == "numpy.ndarray" else "scalar": old["file"]}
+            case "ObjectNode", _, {"__loader__": "DictNode", "content": fields} if not name.startswith(
+                "scipy."
+            ):
+                state = {key: node(each) for key, each in fields.items()}
+                return (
+                    {"tag": _TAGS[name], "state": state} if name in _TAGS else {"class": name, "state": state}
+                )
+        text, buffer = json.dumps({"protocol": schema["protocol"]} | old), io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as part:  # Anything rarer stays as skops wrote it.
+            for file, data in ({"schema.json": text} | {f: files[f] for f in files if f in text}).items():
+                part.writestr(file, data)
+        arrays[key := f"skops{len(arrays)}"] = np.frombuffer(buffer.getvalue(), np.uint8)
+        return {"skops": key}
+
+    return node(schema), arrays
+
+
+def _key_types(old: dict[str, Any]) -> set[str]:
+    return {each["__class__"] for each in old["key_types"]["content"]}
+
+
+def _dict(items: dict[str, Any]) -> dict[str, Any]:
+    return {"dict": [list(item) for item in items.items()]}
+
+
+def _to_format_2(tree: Any, arrays: Arrays) -> Any:
+    """Format 1's stored rows become prototypes of one row each."""
+    model = tree["state"]
+    kind, stages = model["preparer_"]["state"], model["stages_"]["state"]
+    settings = {
+        key: kind.pop(key) for key in ("scale", "gain", "roles", "normalise", "max_length") if key in kind
+    }
+    kind["prepare_"] = {"tag": "prepare/default", "state": settings}
+    model.setdefault("mean_series_", None)
+
+    detectors = [each for each in (stages.pop("outliers"), *_listed(stages.pop("novelties"))) if each]
+    for position, detector in enumerate(each["state"] for each in detectors):
+        as_wide = arrays[detector["rows_"]["array"]].shape[1] == math.prod(kind["shape_"]["tuple"])
+        # With two novelties, the first and the test of far rows looked at the codes.
+        detector |= {"on_input": position == 2 if len(detectors) == 3 else as_wide, "size_": 1}
+    stages |= {"detectors": detectors, "n_clusters": model["n_clusters_"]}
+    if stages["closeness"]:
+        stages["closeness"]["state"]["size_"] = 1
+    if stages["finetune"]:
+        tuner = stages["finetune"]["state"]
+        arrays["scale"], shared = np.array(tuner.pop("scale_"), np.float32), {"scale": {"array": "scale"}}
+        tuner["state_"] = _dict({"centres": tuner.pop("centres_")} | shared)
+        tuner["initial_"] = _dict({"centres": tuner.pop("initial_centres_")} | shared)
+    if stages["clusterer"]:
+        stages["clusterer"] = _clusterer_2(stages["clusterer"]["state"]["model_"])
+    return tree
+
+
+def _listed(node: Any) -> list[Any]:
+    return node if isinstance(node, list) else node["tuple"]
+
+
+def _clusterer_2(old: dict[str, Any]) -> dict[str, Any]:
+    """Return a fitted clusterer with plain arrays in the place of scikit-learn's objects."""
+    state, name = old.get("state", {}), old.get("tag") or old.get("class", "")
+    if name == "part/placement":
+        return {"tag": "part/vote", "state": {"placement_": old}}
+    if name.startswith("sklearn.") and name.endswith((".KMeans", ".MiniBatchKMeans", ".MeanShift")):
+        return {"tag": "clusterer/kmeans", "state": {"centres_": state["cluster_centers_"]}}
+    if name.startswith("sklearn.") and name.endswith(".GaussianMixture"):
+        old = {"tag": "clusterer/gmm", "state": (state := {"mixture_": old})}
+    if isinstance(fitted := state.get("mixture_"), dict) and "Gaussian" in fitted.get("class", ""):
+        mixture = fitted["state"]
+        state |= {"covariance_": mixture["covariance_type"], "roots_": mixture["precisions_cholesky_"]}
+        state |= {"weights_": mixture["weights_"], "means_": mixture["means_"]}
+        if "tag" in old:  # A user's own clusterer may still call it.
+            del state["mixture_"]
+    return old
+
+
+MIGRATIONS = [_to_format_2]
+"""The first turns format 1 into 2, and so on."""

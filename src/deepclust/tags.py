@@ -1,0 +1,74 @@
+"""The stable name of each class that can be asked for by name, or that a saved model holds.
+
+A saved model names tags, so a class may move: only its line here changes. A released tag never does.
+A stage's tag is its slot and its name, which is also the path of its config file.
+"""
+
+import pkgutil
+from typing import Any
+
+TAGS = {
+    "model/custom": "pipeline.DeepClustering",
+    "model/n2d": "methods.N2D",
+    "model/dec": "methods.DEC",
+    "model/idec": "methods.IDEC",
+    "model/dtc": "methods.DTC",
+    "model/auto": "methods.AutoCluster",
+    "kind/series": "kinds.series.kind.Series",
+    "kind/images": "kinds.images.kind.Images",
+    "kind/table": "kinds.tables.kind.Table",  # Last, as it takes whatever the others do not claim.
+    "prepare/default": "stages.prepare.Prepare",
+    "trainer/default": "training.trainer.Trainer",
+    "encoder/mlp": "stages.encoders.dense.MLP",
+    "encoder/vae": "stages.encoders.dense.VAE",
+    "encoder/temporal": "stages.encoders.temporal.Temporal",
+    "encoder/orientations": "stages.encoders.features.Orientations",
+    "encoder/kernels": "stages.encoders.features.Kernels",
+    "encoder/backbone": "stages.encoders.backbone.Backbone",
+    "finetune/dec": "stages.finetune.dec.FineTune",
+    "finetune/idec": "stages.finetune.dec.IDECTuner",
+    "finetune/dtc": "stages.finetune.dec.DTCTuner",
+    "manifold/umap": "stages.manifolds.umap.UMAP",
+    "manifold/tsne": "stages.manifolds.tsne.TSNE",
+    "manifold/isomap": "stages.manifolds.isomap.Isomap",
+    "manifold/pca": "stages.manifolds.pca.PCA",
+    "clusterer/gmm": "stages.clusterers.gmm.GMM",
+    "clusterer/kmeans": "stages.clusterers.kmeans.KMeans",
+    "clusterer/agglomerative": "stages.clusterers.transductive.Agglomerative",
+    "clusterer/spectral": "stages.clusterers.transductive.Spectral",
+    "clusterer/hdbscan": "stages.clusterers.transductive.HDBSCAN",
+    "clusterer/kshape": "stages.clusterers.kshape.KShape",
+    "clusterer/centres": "stages.clusterers.base.Centres",
+    "refine/self_training": "stages.refine.self_training.SelfTrain",
+    "part/deferred": "stages.plan.Deferred",
+    "part/stages": "stages.forward.Stages",
+    "part/reduction": "stages.encoders.features.Reduction",
+    "part/vote": "stages.clusterers.keeping.Vote",
+    "part/placement": "judging.neighbours.Placement",
+    "part/outliers": "judging.outliers.Outliers",
+    "part/novelty": "judging.outliers.Novelty",
+    "part/closeness": "judging.confidence.Closeness",
+    "part/number_column": "kinds.tables.columns.NumberColumn",
+    "part/category_column": "kinds.tables.columns.CategoryColumn",
+}
+_BY_PATH = {f"deepclust.{path}": tag for tag, path in TAGS.items()}
+
+
+def tagged(tag: str) -> Any:
+    """Return the class that has this tag."""
+    return pkgutil.resolve_name(f"deepclust.{TAGS[tag]}")
+
+
+def names_in(slot: str) -> list[str]:
+    """Return the names that a slot, such as "manifold", can be given."""
+    return [tag.removeprefix(f"{slot}/") for tag in TAGS if tag.startswith(f"{slot}/")]
+
+
+def dotted_name(definition: Any) -> str:
+    """Return where a class or a function is defined."""
+    return f"{definition.__module__}.{definition.__qualname__}"
+
+
+def tag_of(cls: type) -> str | None:
+    """Return a class's tag. A subclass has none."""
+    return _BY_PATH.get(dotted_name(cls))
