@@ -1,4 +1,4 @@
-"""Stages as a user would write them. Saved models in storage/ name these classes, so they keep their names."""
+"""Stages as a user would write them. Saved models in storage/ name these classes, so never rename them."""
 
 import numpy as np
 import torch

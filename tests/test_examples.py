@@ -23,7 +23,7 @@ def test_an_example_runs_and_leaves_nothing_behind(path, python):
 @pytest.fixture
 def train(cli):
     shutil.copytree(EXAMPLES, ".", dirs_exist_ok=True)
-    return lambda *overrides: cli("train", "--config-dir", "configs", "trainer.max_steps=3", *overrides)
+    return lambda *overrides: cli("train", "--config-dir", "configs", *overrides, "trainer.max_steps=3")
 
 
 def test_a_loss_and_an_augmentation_train_cache_and_load_from_configs(train, result):

@@ -188,7 +188,7 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         for slot in _NESTED if deep else ():
             if isinstance(found[slot], str | None):
                 with suppress(InputError):  # An unknown name is for `fit` to report.
-                    inner = stage.get_params() if (stage := self._nested(slot)) else {}
+                    inner = stage.get_params() if isinstance(stage := self._nested(slot), Settings) else {}
                     found |= {f"{slot}__{name}": value for name, value in inner.items()}
         return found
 
