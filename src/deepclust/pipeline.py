@@ -16,13 +16,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from deepclust.errors import InputError
 from deepclust.judging.count import silhouette
-from deepclust.kinds import find_kind
+from deepclust.kinds import Kind, find_kind
 from deepclust.progress import watcher
 from deepclust.rows import distinct, flat
 from deepclust.settings import Count, Settings
 from deepclust.stages import steps
 from deepclust.stages.forward import Assignment, Forward, Stages, evidence
-from deepclust.stages.plan import SLOTS, as_object, make_plan
+from deepclust.stages.plan import SLOTS, Plan, as_object, make_plan
 from deepclust.stages.prepare import Prepare
 from deepclust.stages.runner import Runner
 from deepclust.storage import archive
@@ -84,27 +84,15 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         """Cluster `X`. `y` is ignored: labels never reach training."""
         self.check()
         runner = Runner(self._seed(), (self.trainer or Trainer()).check())
-        asked, device = (
-            None if isinstance(self.n_clusters, str) else int(self.n_clusters),
-            runner.trainer.device,
-        )
+        asked = None if isinstance(self.n_clusters, str) else int(self.n_clusters)
         with runner.timed("prepare"):
-            kind = find_kind(self.kind, lambda each: each.recognises(X))
-            rows = kind.rows(X)
-            _check_enough(len(rows), asked, "sample")
-            kind.fit(rows, clone(self.prepare or Prepare()).check())
-            watcher().roles(kind.describe())
-            values = kind.prepared(rows)
-            recipe = kind.recipe(values) | {"autoencoder": kind.autoencoder}
-            plan = make_plan(self.get_params(deep=False), recipe, values.shape[1:], kind.name)
-            _check_enough(len(distinct(values)), asked, "distinct row")
+            kind, values, plan = self._prepare(X, asked)
             runner.use_cache(self.cache_dir, values)
 
         with runner.trainer.confined():
             pretrained, first_codes = steps.encode(runner, plan, values, asked)
-            inliers = steps.find_inliers(
-                runner, evidence(pretrained, values, first_codes), self.outlier_share
-            )
+            unbent, device = evidence(pretrained, values, first_codes), runner.trainer.device
+            inliers = steps.find_inliers(runner, unbent, self.outlier_share)
             inliers, sampled = steps.draw_sample(runner, first_codes, inliers, self.sample_size, asked or 2)
 
             encoder, codes, tuner, count, choice = pretrained, first_codes, None, asked, None
@@ -124,9 +112,7 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
             found = Forward(stages, values, device, codes=codes)
             stages = steps.refine(runner, plan, found, inliers)
             with runner.timed("assign"):
-                stages = steps.judge(
-                    runner, stages, prototypes, values, codes, outliers=self.outlier_share > 0
-                )
+                stages = steps.judge(runner, stages, prototypes, found, outliers=self.outlier_share > 0)
                 result = Forward(stages, values, device, codes=codes, embedding=found.embedding).assignment()
 
         self.kind_, self.preparer_, self.stages_, self.pretrained_ = kind.name, kind, stages, pretrained
@@ -140,6 +126,18 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         self.curves_, self.seconds_, self.cached_ = runner.curves, runner.seconds, runner.cached
         self.hardware_, self.reading_ = runner.trainer.hardware(), dict[str, Any]()
         return self
+
+    def _prepare(self, X: Any, asked: int | None) -> tuple[Kind, np.ndarray, Plan]:
+        """Return the fitted kind of data, the prepared rows, and the stages that will run on them."""
+        kind = find_kind(self.kind, lambda each: each.recognises(X))
+        rows = kind.rows(X)
+        _check_enough(len(rows), asked, "sample")
+        kind.fit(rows, clone(self.prepare or Prepare()).check())
+        watcher().roles(kind.describe())
+        values = kind.prepared(rows)
+        _check_enough(len(distinct(values)), asked, "distinct row")
+        recipe = kind.recipe(values) | {"autoencoder": kind.autoencoder}
+        return kind, values, make_plan(self.get_params(deep=False), recipe, values.shape[1:], kind.name)
 
     def prepared(self, X: Any) -> np.ndarray:
         """Return the rows as the encoder sees them."""

@@ -121,15 +121,13 @@ def refine(runner: Runner, plan: Plan, found: Forward, inliers: Array) -> Stages
     return replace(found.stages, refine=refiner)
 
 
-def judge(
-    runner: Runner, stages: Stages, prototypes: Prototypes, values: Array, codes: Array, *, outliers: bool
-) -> Stages:
+def judge(runner: Runner, stages: Stages, prototypes: Prototypes, rows: Forward, *, outliers: bool) -> Stages:
     """Return the stages with what gives confidence, unless a refiner does, and what flags odd rows."""
-    seed = runner.seed("judges")
+    values, codes, seed = rows.values, rows.codes, runner.seed("judges")
     # Training can make junk look usual, and fixed features can be blind to it.
     fixed = stages.encoder is not None and not stages.encoder.learns
     spaces = {False: codes} if fixed else {}
     spaces |= {True: values} if not fixed or values[0].size <= LARGEST_COMPARED else {}
-    detectors = [Novelty(on_input=on).fit(rows, prototypes, seed) for on, rows in spaces.items() if outliers]
+    detectors = [Novelty(on_input=on).fit(each, prototypes, seed) for on, each in spaces.items() if outliers]
     closeness = None if stages.refine else Closeness().fit(codes, prototypes, stages.n_clusters, seed)
     return replace(stages, closeness=closeness, detectors=detectors)
