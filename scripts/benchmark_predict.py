@@ -12,7 +12,7 @@ import tempfile
 import timeit
 from pathlib import Path
 
-ROOT, TURNS = Path(__file__).parents[1], 3
+ROOT, TURNS = Path(__file__).parents[1], 2
 
 
 def seconds_a_row() -> dict[str, float]:
@@ -27,6 +27,7 @@ def seconds_a_row() -> dict[str, float]:
     cases = {
         "n2d, 64 columns": (N2D, digits.data),
         "n2d, a DataFrame": (N2D, pd.DataFrame(digits.data)),
+        "n2d, 1,024 columns": (N2D, np.kron(digits.data, np.ones(16))),
         "n2d, 32 x 32 images": (N2D, np.kron(digits.images[:, None], np.ones((4, 4)))),
         "dec, 64 columns": (DEC, digits.data),
         "auto, 8 x 8 images": (AutoCluster, digits.images[:, None]),

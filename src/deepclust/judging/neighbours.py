@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
 from deepclust.memo import built_once
@@ -19,18 +20,23 @@ class Index:
 
     def __init__(self, points: np.ndarray) -> None:
         points = flat(points).astype(np.float64)
-        self.centre, self.size = points.mean(axis=0), len(points)
+        self.centre = points.mean(axis=0)
         # A fixed nudge breaks ties the same way however the search is split over rows and threads.
         nudge = 1e-9 * points.std() * np.random.default_rng(0).standard_normal((len(points), 1))
-        self.search = NearestNeighbors(algorithm="brute").fit(points - self.centre + nudge)
+        self.points = points - self.centre + nudge
+        self.search = NearestNeighbors(algorithm="brute").fit(self.points)
 
     def chunks(self, rows: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield, some rows at a time, the distances to and positions of their `count` nearest points."""
-        size = max(1, min(CHUNK, CHUNK * 512 // len(self.centre)))
+        size, count = max(1, min(CHUNK, CHUNK * 512 // len(self.centre))), min(count, len(self.points))
         for start in track(range(0, len(rows), size)):
-            yield self.search.kneighbors(
-                flat(rows[start : start + size]) - self.centre, min(count, self.size)
-            )
+            part = flat(rows[start : start + size]) - self.centre
+            if len(part) * len(self.points) > 20_000:
+                yield self.search.kneighbors(part, count)
+            else:  # Starting scikit-learn's search would take longer than this does.
+                distances = cdist(part, self.points)
+                positions = distances.argsort(axis=1)[:, :count]
+                yield np.take_along_axis(distances, positions, axis=1), positions
 
     def nearest(self, rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the same for all rows at once."""

@@ -1,5 +1,6 @@
 """Where and how precisely networks train."""
 
+import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,6 +13,11 @@ from threadpoolctl import threadpool_limits
 
 from deepclust.errors import InputError
 from deepclust.settings import Count, NonNegative, Settings
+
+
+@functools.cache
+def _available(device: str) -> bool:
+    return getattr(torch, device).is_available()
 
 
 class Trainer(Settings):
@@ -51,13 +57,13 @@ class Trainer(Settings):
     def device(self) -> torch.device:
         """The device that networks run on."""
         if self.accelerator == "auto":
-            return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+            return torch.device("cuda" if _available("cuda") else "cpu")
         return torch.device("cuda" if self.accelerator == "gpu" else self.accelerator)
 
     @property
     def usable_device(self) -> torch.device:
         """The device for prediction: the same, or the CPU on a machine that lacks it."""
-        return self.device if getattr(torch, self.device.type).is_available() else torch.device("cpu")
+        return self.device if _available(self.device.type) else torch.device("cpu")
 
     @property
     def bfloat16(self) -> bool:

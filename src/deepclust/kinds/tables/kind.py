@@ -6,7 +6,6 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import gen_batches
 
 from deepclust.drawing import short
 from deepclust.errors import InputError
@@ -151,7 +150,8 @@ class Table(Kind):
         check_size(len(table) * self.shape_[0])
         features, start = np.empty((len(table), *self.shape_), np.float32), 0
         if (numbers := self._plain_numbers(table)) is not None:  # Far quicker for a wide table.
-            for rows in gen_batches(len(table), 1 + 200_000 // self.shape_[0]):
+            step = 1 + 200_000 // self.shape_[0]
+            for rows in (slice(first, first + step) for first in range(0, len(table), step)):
                 features[rows] = self._bounded(scaled(numbers[rows].astype(np.float64), self.columns_))
             return features
         for column, values in self.columns(table):

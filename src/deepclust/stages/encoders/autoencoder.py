@@ -113,7 +113,7 @@ class Autoencoder(Encoder):
     _networks = built_once(networks)
 
     def transform(self, values: np.ndarray, device: Device = "cpu") -> np.ndarray:
-        return in_batches(self._networks(device)[0], values, min(self.batch_size, 32), device)
+        return in_batches(self._networks(device)[0], values, min(self.batch_size, 16), device)
 
     def decode(self, codes: np.ndarray, device: Device = "cpu") -> np.ndarray:
         """Return the prepared rows that these codes stand for."""

@@ -100,5 +100,5 @@ class Tuner(Stage):
         """Return Q for fine-tuned codes, or with `initial`, for pretrained codes and the starting state."""
         arrays = self.initial_ if initial else self.state_
         state = State({name: torch.tensor(array, device=device) for name, array in arrays.items()})
-        logits = in_batches(lambda batch: self.logits(state, batch), codes, 256, device)
+        logits = in_batches(lambda batch: self.logits(state, batch), codes, 64, device)
         return softmax(logits.astype(np.float64), axis=1)  # In float32, close codes would all tie.
