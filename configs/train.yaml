@@ -16,8 +16,8 @@ defaults:
   - override hydra/hydra_logging: none
 
 seed: 0
-n_clusters: null  # A number, or auto. null is the number of true classes if there are any, else auto.
-max_clusters: 12  # The most that auto tries.
+n_clusters: null  # A number, auto, or 5..20. null is the number of true classes if there are any, else auto.
+max_clusters: null  # A ceiling for auto.
 sample_size: 100000  # The most rows that the manifold and the clusterer are fitted on.
 outlier_share: 0.01  # A far group up to this share of the rows is flagged, and gets no cluster.
 cache_dir: ${cache_folder:}  # null turns the stage cache and checkpoints off.

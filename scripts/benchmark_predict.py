@@ -4,15 +4,15 @@ The two take turns, each in a process of its own, with a saved model that it has
 """
 
 import json
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import timeit
-from pathlib import Path
 
-ROOT, TURNS = Path(__file__).parents[1], 2
+from commits import environment_of
+
+TURNS = 2
 
 
 def seconds_a_row() -> dict[str, float]:
@@ -41,15 +41,12 @@ def seconds_a_row() -> dict[str, float]:
 
 
 def main(commit: str) -> None:
-    with tempfile.TemporaryDirectory() as other:
-        archive = subprocess.run(["git", "archive", commit, "src"], cwd=ROOT, check=True, capture_output=True)
-        subprocess.run(["tar", "-x", "-C", other], input=archive.stdout, check=True)
-        runs: dict[Path, list[dict[str, float]]] = {Path(other): [], ROOT: []}
-        for _ in range(TURNS):
-            for root, found in runs.items():
-                environment = os.environ | {"PYTHONPATH": str(root / "src")}
+    runs: dict[str | None, list[dict[str, float]]] = {commit: [], None: []}
+    for _ in range(TURNS):
+        for which, found in runs.items():
+            with environment_of(which) as environment:
                 found.append(json.loads(subprocess.check_output([sys.executable, __file__], env=environment)))
-    for name in runs[ROOT][0]:
+    for name in runs[None][0]:
         before, now = (1000 * statistics.median(run[name] for run in found) for found in runs.values())
         print(f"{name}: {before:.1f} ms at {commit}, {now:.1f} ms now, ratio {now / before:.3f}")
 

@@ -20,7 +20,7 @@ from deepclust.stages.prepare import Prepare
 from deepclust.tags import names_in
 
 SMALL = MLP(hidden=(16,), steps=30, learning_rate=0.02)
-CLUSTERERS = ["gmm", "kmeans", "agglomerative", "spectral", "hdbscan"]
+CLUSTERERS = ["gmm", "kmeans", "agglomerative", "spectral", "hdbscan", "consensus"]
 
 
 @parametrize_with_checks(
@@ -133,7 +133,7 @@ def test_too_much_data_is_refused_with_the_limit():
         (N2D, "prepare__gain", 2.0),
         (DEC, "finetune__alpha", 2.0),
         (DeepClustering, "clusterer__n_init", 2),
-        (AutoCluster, "clusterer__covariance", "diag"),
+        (AutoCluster, "clusterer__max_rows", 99),
     ],
 )
 def test_a_default_stages_setting_is_set_and_survives_cloning(method, name, value):
@@ -142,10 +142,10 @@ def test_a_default_stages_setting_is_set_and_survives_cloning(method, name, valu
 
 
 def test_a_setting_reaches_the_stage_that_the_data_chooses(blobs):
-    model = AutoCluster(3).set_params(clusterer__covariance="diag").fit(blobs[0])
-    assert (model.stages_.clusterer.covariance_, model.stages_.clusterer.regularisation) == ("diag", 0.01)
-    with pytest.raises(InputError, match="no manifold for this data, so n_neighbors cannot be set"):
-        model.set_params(manifold__n_neighbors=5).fit(blobs[0])
+    model = AutoCluster(3).set_params(manifold__n_components=4).fit(blobs[0])
+    assert model.embedding_.shape == (150, 4)
+    with pytest.raises(InputError, match="no manifold for this data, so n_components cannot be set"):
+        model.fit(blobs[0][:, :2])
     with pytest.raises(InputError, match="has no manifold"):
         DEC().set_params(manifold__n_neighbors=5)
 

@@ -3,3 +3,4 @@ _target_: deepclust.stages.encoders.Kernels
 kernels: 64
 code_size: auto
 whitening: 0.25
+differences: false

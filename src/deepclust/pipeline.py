@@ -3,10 +3,10 @@
 import copy
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import field
+from dataclasses import field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field
@@ -15,19 +15,21 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from deepclust.errors import InputError
-from deepclust.judging.count import silhouette
+from deepclust.judging.partitions import silhouettes
 from deepclust.kinds import Kind, find_kind
 from deepclust.progress import watcher
-from deepclust.rows import distinct, flat
+from deepclust.rows import distinct, flat, sample
 from deepclust.settings import Count, Settings
 from deepclust.stages import steps
-from deepclust.stages.forward import Assignment, Forward, Stages, evidence
+from deepclust.stages.forward import Assignment, Forward, Stages
 from deepclust.stages.plan import SLOTS, Plan, as_object, make_plan
 from deepclust.stages.prepare import Prepare
 from deepclust.stages.runner import Runner
 from deepclust.storage import archive
 from deepclust.training.trainer import Trainer
 
+USUAL_MOST = 12
+"""What a manifold's size allows for, when the number of clusters is still open."""
 _NESTED: dict[str, Any] = dict.fromkeys(SLOTS) | {"prepare": Prepare, "trainer": Trainer}
 _ABOUT_EACH_ROW = ("codes_", "embedding_", "probabilities_", "initial_probabilities_")
 """What could be turned back into the training rows, and so is never saved."""
@@ -38,7 +40,8 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
 
     Parameters
     ----------
-    n_clusters : a number, or "auto" to choose one from 2 to `max_clusters`.
+    n_clusters : a number; "auto" to choose one, up to `max_clusters` if that is given; or a range to choose
+        within, as ``(5, 20)`` or "5..20".
     kind : "table", "series", "images" or a `Kind`. Under "auto", a 2-D array or a DataFrame is a table;
         ``(n, channels, time)``, or a list of ``(channels, time)`` arrays, is series; and
         ``(n, channels, height, width)`` is images.
@@ -56,6 +59,7 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
     ----------
     labels_, confidence_, outliers_, probabilities_ : what `assign` gives for the training rows.
     n_clusters_, choice_ : the number of clusters, and with "auto", how it was chosen.
+    structure_ : whether the data has groups: "separate", "overlapping" or "none".
     kind_, preparer_ : the name of the kind of data, and that kind as fitted, which prepares rows.
     stages_, plan_ : the fitted stages, and their names.
     codes_, embedding_, pretrained_ : the training rows after the encoder and after the manifold, and the
@@ -65,7 +69,7 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
     curves_, seconds_, cached_, hardware_ : the record of the fit.
     """
 
-    n_clusters: Count | Literal["auto"] = field(default="auto", kw_only=False)
+    n_clusters: Count | str | tuple[Any, ...] | list[Any] = field(default="auto", kw_only=False)
     kind: Any = "auto"
     prepare: Prepare | None = None
     encoder: Any = "autoencoder"
@@ -74,7 +78,7 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
     clusterer: Any = None
     refine: Any = None
     trainer: Trainer | None = None
-    max_clusters: Annotated[int, Field(ge=2)] = 12
+    max_clusters: Annotated[int, Field(ge=2)] | None = None
     sample_size: Count = 100_000
     outlier_share: Annotated[float, Field(ge=0, le=0.2)] = 0.01
     random_state: Annotated[int, Field(ge=0)] | np.random.RandomState | None = None
@@ -84,50 +88,79 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         """Cluster `X`. `y` is ignored: labels never reach training."""
         self.check()
         runner = Runner(self._seed(), (self.trainer or Trainer()).check())
-        asked = None if isinstance(self.n_clusters, str) else int(self.n_clusters)
+        fewest, most = self._range()
+        asked = fewest if fewest == most else None
         with runner.timed("prepare"):
-            kind, values, plan = self._prepare(X, asked)
+            kind, values, plan = self._prepare(X, fewest)
             runner.use_cache(self.cache_dir, values)
 
         with runner.trainer.confined():
-            pretrained, first_codes = steps.encode(runner, plan, values, asked)
-            unbent, device = evidence(pretrained, values, first_codes), runner.trainer.device
-            inliers = steps.find_inliers(runner, unbent, self.outlier_share)
-            inliers, sampled = steps.draw_sample(runner, first_codes, inliers, self.sample_size, asked or 2)
+            data = pretrained = steps.encode(runner, plan, values, asked)
+            structure, inliers = steps.look(runner, data, self.outlier_share)
+            inliers, sampled = steps.draw_sample(runner, data.codes, inliers, self.sample_size, fewest)
 
-            encoder, codes, tuner, count, choice = pretrained, first_codes, None, asked, None
+            tuner, count, choice, device = None, asked, None, runner.trainer.device
             if plan.finetune:  # It needs the number of clusters, which is otherwise chosen on the manifold.
-                count, choice = steps.count(runner, codes[sampled], asked, self.max_clusters)
-                tuner, codes = steps.finetune(runner, plan, encoder, values, codes, inliers, count)
-                encoder = tuner.encoder_
-            manifold, layout = steps.lay_out(runner, plan, codes[sampled], count or self.max_clusters)
+                count, choice = steps.count(runner, steps.survey(data, structure, sampled), fewest, most)
+                tuner, data = steps.finetune(runner, plan, data, inliers, count)
+            manifold, layout = steps.lay_out(runner, plan, data.codes[sampled], count or most or USUAL_MOST)
+            survey = steps.survey(data, structure, sampled, layout)
             if count is None:
-                count, choice = steps.count(runner, layout, asked, self.max_clusters)
-            clusterer, prototypes, count = steps.cluster(runner, plan, tuner, codes[sampled], layout, count)
+                count, choice = steps.count(runner, survey, fewest, most)
+            clusterer, prototypes, count = steps.cluster(runner, plan, tuner, survey, count)
             if plan.manifold and not manifold:
-                manifold = steps.place(prototypes, codes[sampled], layout)
-            prototypes = prototypes.at(sampled)
+                manifold = steps.place(prototypes, survey)
 
-            stages = Stages(count, encoder, tuner, manifold, clusterer)
-            found = Forward(stages, values, device, codes=codes)
+            stages = Stages(count, data.encoder, tuner, manifold, clusterer)
+            found = Forward(stages, values, device, codes=data.codes)
             stages = steps.refine(runner, plan, found, inliers)
             with runner.timed("assign"):
-                stages = steps.judge(runner, stages, prototypes, found, outliers=self.outlier_share > 0)
-                result = Forward(stages, values, device, codes=codes, embedding=found.embedding).assignment()
+                stages = steps.weigh(runner, stages, prototypes, survey, choice)
+                if self.outlier_share:
+                    stages = replace(stages, detectors=steps.guard(runner, data, prototypes.at(sampled)))
+                result = Forward(
+                    stages, values, device, codes=data.codes, embedding=found.embedding
+                ).assignment()
 
-        self.kind_, self.preparer_, self.stages_, self.pretrained_ = kind.name, kind, stages, pretrained
+        self.kind_, self.preparer_, self.stages_, self.pretrained_ = (
+            kind.name,
+            kind,
+            stages,
+            pretrained.encoder,
+        )
         self.plan_ = {slot: type(stage).__name__ for slot, stage in vars(plan).items() if stage is not None}
         self.n_features_in_ = getattr(kind, "n_features_in_", values.shape[1])
-        self.n_clusters_, self.choice_ = count, choice
+        self.n_clusters_, self.choice_, self.structure_ = count, choice, structure.verdict
         self.labels_, self.confidence_, self.outliers_ = result.labels, result.confidence, result.outliers
-        self.probabilities_, self.codes_, self.embedding_ = result.probabilities, codes, flat(found.embedding)
-        self.initial_probabilities_ = tuner and tuner.assignments(first_codes, device, initial=True)
-        self.mean_series_ = prototypes.centres(values, count) if kind.timed else None
+        self.probabilities_, self.codes_, self.embedding_ = (
+            result.probabilities,
+            data.codes,
+            flat(found.embedding),
+        )
+        self.initial_probabilities_ = tuner and tuner.assignments(pretrained.codes, device, initial=True)
+        self.mean_series_ = prototypes.at(sampled).centres(values, count) if kind.timed else None
         self.curves_, self.seconds_, self.cached_ = runner.curves, runner.seconds, runner.cached
         self.hardware_, self.reading_ = runner.trainer.hardware(), dict[str, Any]()
         return self
 
-    def _prepare(self, X: Any, asked: int | None) -> tuple[Kind, np.ndarray, Plan]:
+    def _range(self) -> tuple[int, int | None]:
+        """Return the fewest and the most clusters allowed."""
+        if not isinstance(self.n_clusters, str | tuple | list):
+            return int(self.n_clusters), int(self.n_clusters)
+        if self.n_clusters == "auto":
+            return 2, self.max_clusters
+        ends = (
+            self.n_clusters.split("..")
+            if isinstance(self.n_clusters, str)
+            else list(map(str, self.n_clusters))
+        )
+        if not (len(ends) == 2 and all(map(str.isdecimal, ends)) and 2 <= int(ends[0]) <= int(ends[1])):
+            raise InputError(
+                f"n_clusters is {self.n_clusters!r}, but should be a number, 'auto', or a range like '2..20'."
+            )
+        return int(ends[0]), int(ends[1])
+
+    def _prepare(self, X: Any, asked: int) -> tuple[Kind, np.ndarray, Plan]:
         """Return the fitted kind of data, the prepared rows, and the stages that will run on them."""
         kind = find_kind(self.kind, lambda each: each.recognises(X))
         rows = kind.rows(X)
@@ -169,7 +202,8 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
     def score(self, X: Any, y: object = None) -> float:
         """Return the silhouette of the predicted clusters in the prepared input. Higher is better."""
         values = self.prepared(X)
-        return silhouette(values, self._forward(values).labels)
+        rows = values[sample(len(values), 3_000, seed=0)]
+        return float(silhouettes(flat(rows), [self._forward(rows).labels + 1])[0])
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted model as a folder, which `load` reads. It holds none of the training rows."""
@@ -219,11 +253,11 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         return tags
 
 
-def _check_enough(count: int, n_clusters: int | None, unit: str) -> None:
+def _check_enough(count: int, n_clusters: int, unit: str) -> None:
     has = f"the data has only {count} {unit}{'s' * (count != 1)}"
     if count < 2:
         raise InputError(f"There is nothing to cluster: {has}.")
-    if count < (n_clusters or 0):
+    if count < n_clusters:
         raise InputError(f"{n_clusters} clusters were asked for, but {has}. Ask for {count} or fewer.")
 
 

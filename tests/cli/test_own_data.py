@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from made_up import blobs
 from PIL import Image
 from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
@@ -62,7 +63,7 @@ def test_labels_only_score(cli, customers, result):
 
 def test_a_run_that_finds_no_structure_still_succeeds(cli, result):
     np.save("noise.npy", np.random.default_rng(0).normal(size=(300, 4)))
-    assert "No clear groups" in cli("cluster", "noise.npy", "--out", "out").out
+    assert "No groups were found" in cli("cluster", "noise.npy", "--out", "out").out
     assert (result("out")["status"], result("out")["has_structure"], len(labels("out/labels.csv"))) == (
         "ok",
         False,
@@ -114,3 +115,25 @@ def test_penguins(ignored, target, cli, real, result):
     cli("cluster", real("tables/penguins.csv"), "-k", 3, "--labels", "species", *flags, "--out", "out")
     assert result("out")["n_rows"] == 344 and result("out")["has_structure"]
     assert result("out")["metrics"]["ari"] >= target
+
+
+def test_a_table_is_clustered_without_torch_or_a_compiler_and_the_choice_is_explained(python, result):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(blobs(rng, 300, 6, 5, apart=12)[0]).add_prefix("x").assign(luck=rng.random(300))
+    table.to_csv("table.csv", index=False)
+    code = (
+        "import sys; from deepclust.cli.app import app;"
+        "app('cluster table.csv -k 4..9 --out out'.split(), standalone_mode=False);"
+        "app('predict out/model table.csv --out new.csv'.split(), standalone_mode=False);"
+        "print({'torch', 'pytorch_lightning', 'numba'} & set(sys.modules))"
+    )
+    output, record = python("-c", code), result("out")
+    assert output.strip().endswith("set()")
+    assert (record["structure"], record["noise_columns"], record["clusters"][5]["size"]) == (
+        "separate",
+        ["luck"],
+        50,
+    )
+    assert record["n_clusters_choice"]["k"] == [4, 5, 6, 7, 8, 9]
+    for text in (output, Path("out/report.html").read_text()):
+        assert "Chose 6 clusters" in text and "was not close" in text and "column: luck" in text

@@ -6,7 +6,6 @@ from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from deepclust import AutoCluster
-from deepclust.judging.count import elbow_sharpness
 from deepclust.judging.neighbours import Placement
 from deepclust.judging.outliers import Outliers
 
@@ -15,10 +14,6 @@ def test_placement_weighs_neighbours_and_returns_stored_rows():
     placement = Placement(n_neighbors=2).fit(np.array([[0.0], [3], [5]]), np.array([[10.0], [20], [99]]))
     # From 1, the distances are 1, 2 and 4, so the weights are (3/4)², (1/4)² and 0.
     assert placement.transform(np.array([[1.0], [3.0]]))[:, 0].tolist() == pytest.approx([11, 20])
-
-
-def test_the_elbow_is_where_the_gains_stop():
-    assert elbow_sharpness(np.array([800.0, 400, 100, 90, 81])).argmax() + 2 == 3
 
 
 @pytest.mark.parametrize("seed", range(5))

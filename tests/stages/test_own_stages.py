@@ -12,7 +12,6 @@ from torch import nn
 
 from deepclust import DEC, N2D, DeepClustering, load
 from deepclust.errors import InputError
-from deepclust.experiments.summary import summarise
 from deepclust.judging.structure import find_structure
 from deepclust.kinds import Kind
 from deepclust.stages.encoders import MLP, Autoencoder
@@ -52,8 +51,8 @@ def test_fine_tuning_changes_neither_a_given_network_nor_the_pretrained_one(blob
 def test_groups_that_a_users_encoder_makes_out_of_noise_are_not_structure():
     noise = np.random.default_rng(0).normal(size=(500, 2))
     model = DeepClustering(4, encoder=Holder(), random_state=0).fit(noise)
-    assert find_structure(model.codes_, 4, seed=0).found
-    assert not summarise(model, model.prepared(noise), None, seed=0)["has_structure"]
+    assert find_structure(model.codes_, seed=0, columns=False).verdict == "separate"
+    assert model.structure_ == "none"
 
 
 def test_a_changed_default_needs_no_annotation():

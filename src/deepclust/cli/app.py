@@ -1,5 +1,6 @@
 """The `deepclust` command. Each command imports what it needs, so that help and usage errors are instant."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -27,7 +28,9 @@ def cluster(
     source: Source,
     k: Annotated[
         str | None,
-        Option("-k", help="How many clusters, or 'auto'. Default: as many as --labels has, else auto."),
+        Option(
+            "-k", help="How many clusters: 5, 5..20 or auto. Default: as many as --labels has, else auto."
+        ),
     ] = None,
     model: Annotated[str, Option(help="auto, n2d, dec, idec, dtc, kmeans, gmm or kshape.")] = "auto",
     kind: Annotated[str, Option(help="table, series or images, where the file leaves it open.")] = "auto",
@@ -55,8 +58,10 @@ def cluster(
     overwrite: Overwrite = False,
 ) -> None:
     """Cluster your own data, and write labels, a report and a model."""
-    if k not in (None, "auto") and not (str(k).isdecimal() and int(str(k)) > 0):
-        raise typer.BadParameter(f"{k!r} is neither a positive whole number nor 'auto'.", param_hint="-k")
+    if k is not None and not re.fullmatch(r"auto|0*[1-9][0-9]*|[0-9]+\.\.[0-9]+", k):
+        raise typer.BadParameter(
+            f"{k!r} is not a positive whole number, a range such as 5..20, or auto.", param_hint="-k"
+        )
     if malformed := [each for each in role or [] if "=" not in each]:
         raise typer.BadParameter(f"write COLUMN=ROLE, not {malformed[0]!r}.", param_hint="--role")
     from deepclust.cli.destinations import result_folder
@@ -75,7 +80,7 @@ def cluster(
         dayfirst=dayfirst,
     )
     roles = {name: value.strip().lower() for name, _, value in (each.rpartition("=") for each in role or [])}
-    n_clusters = int(k) if k and k != "auto" else k
+    n_clusters = int(k) if k and k.isdecimal() else k
     cluster_file(
         source,
         folder,

@@ -102,7 +102,7 @@ class Job:
             model.trainer.threads = max(joblib.cpu_count() // self.workers, 1)
         with self._tracking() as display.tracker, model.trainer.check().confined():
             result = self._fit_and_write(model, dataset, display)
-            summary = {key: result[key] for key in ("status", "n_clusters", "has_structure")}
+            summary = {key: result[key] for key in ("status", "n_clusters", "structure", "has_structure")}
             summary |= result["metrics"] | {"seconds": result["seconds"]["total"]}
             display.tracker.finish(summary, sorted(self.folder.glob("figures/*.png")))
         return result
@@ -125,7 +125,7 @@ class Job:
         model.fit(dataset.rows)
         display.stage("report")
         fitted_at, values = time.perf_counter(), model.prepared(dataset.rows)
-        result = summarise(model, values, dataset.labels, self.settings["seed"] or 0)
+        result = summarise(model, values, dataset.labels)
         result |= {"columns": model.preparer_.describe(), "notes": dataset.notes}
         layout = {key: value for key, value in self.settings["data"].items() if key in Layout().get_params()}
         model.reading_ = {"layout": layout, "channels": dataset.channels}

@@ -14,6 +14,7 @@ from rich.table import Table
 
 from deepclust.errors import DeepclustError
 from deepclust.progress import Watcher
+from deepclust.report.wording import remarks
 
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 MOST_LINES = 60
@@ -130,8 +131,7 @@ def show_summary(result: Mapping[str, Any], folder: Path) -> None:
         f"{result['n_outliers']:,} flagged as outliers.",
         result["verdict"],
     ]
-    if choice := result.get("n_clusters_choice"):
-        lines.append(f"Chose {choice['choice']} clusters; the runner-up is {choice['runner_up'] or 'none'}.")
+    lines += remarks(result)
     if tuned := result.get("finetune"):
         lines.append(f"Before fine-tuning: {scores_line(tuned['before'])}")
         lines.append(f"Fine-tuning stopped after {tuned['steps']:,} steps: {tuned['stop_reason']}.")

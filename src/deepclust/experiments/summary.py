@@ -5,23 +5,21 @@ from typing import Any
 import numpy as np
 
 from deepclust.experiments.metrics import against_truth, label_free
-from deepclust.judging.structure import find_structure
+from deepclust.judging.structure import MEANINGS
 from deepclust.pipeline import DeepClustering
-from deepclust.stages.forward import evidence
+from deepclust.rows import flat
 
 
-def summarise(
-    model: DeepClustering, values: np.ndarray, truth: np.ndarray | None, seed: int
-) -> dict[str, Any]:
+def summarise(model: DeepClustering, values: np.ndarray, truth: np.ndarray | None) -> dict[str, Any]:
     """Return the status, scores and verdicts for a model that was just fitted on the prepared `values`."""
-    labels, inliers, stages = model.labels_, ~model.outliers_, model.stages_
+    labels, stages = model.labels_, model.stages_
     sizes = np.bincount(labels[labels >= 0], minlength=model.n_clusters_)
     spaces = {"input": values, "codes": model.codes_, "manifold": model.embedding_}
-    present = {"input": True, "codes": stages.encoder is not None, "manifold": stages.manifold is not None}
-    unbent = evidence(stages.encoder, values, model.codes_)
-    structure = find_structure(
-        unbent if inliers.all() or inliers.sum() < 4 else unbent[inliers], model.n_clusters_, seed
-    )
+    present = {
+        "input": True,
+        "codes": not (stages.encoder is None or stages.encoder.keeps_columns),
+        "manifold": stages.manifold is not None,
+    }
     empty = int((sizes == 0).sum())
     summary = {
         "status": f"{empty} of {len(sizes)} clusters ended empty" if empty else "ok",
@@ -29,14 +27,21 @@ def summarise(
         "n_clusters": len(sizes) - empty,
         "n_outliers": int(model.outliers_.sum()),
         "cluster_sizes": sizes.tolist(),
-        "has_structure": structure.found,
-        "verdict": structure.verdict,
+        "clusters": [{"name": f"cluster {number}", "size": int(size)} for number, size in enumerate(sizes)],
+        "structure": model.structure_,
+        "has_structure": model.structure_ == "separate",
+        "verdict": MEANINGS[model.structure_],
         "metrics": against_truth(truth, labels, model.probabilities_)
         | label_free({name: points for name, points in spaces.items() if present[name]}, labels),
         "stages": model.plan_,
         "cached": model.cached_,
         "hardware": model.hardware_,
     }
+    if hasattr(stages.encoder, "kept_"):
+        names = np.array(model.preparer_.feature_names(values[0].size), dtype=object)
+        used = set(names[stages.encoder.kept_])
+        varying = names[np.ptp(flat(values), axis=0) > 0]
+        summary["noise_columns"] = list(dict.fromkeys(name for name in varying if name not in used))
     if model.choice_:
         summary["n_clusters_choice"] = model.choice_
     if (tuned := stages.finetune) is not None and (start := model.initial_probabilities_) is not None:

@@ -1,92 +1,72 @@
 """Choosing the number of clusters, without labels."""
 
-import warnings
 from typing import Any
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.decomposition import PCA
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import adjusted_rand_score, pairwise_distances, silhouette_score
-from sklearn.mixture import GaussianMixture
 
+from deepclust.judging.partitions import agreements
+from deepclust.judging.structure import without_copies
+from deepclust.judging.survey import Survey
+from deepclust.judging.valleys import across_gaps
 from deepclust.progress import track
-from deepclust.rows import distinct, flat, sample
+from deepclust.rows import distinct
 
-SAMPLE_SIZE, DIMENSIONS, HALVINGS = 3_000, 20, 4
-CRITERIA = ("elbow", "silhouette", "bic", "stability")
-
-
-def leading_components(points: np.ndarray, dimensions: int, seed: int) -> np.ndarray:
-    """Return the points as float64, on their first principal axes if they have more than `dimensions`."""
-    points = flat(points).astype(np.float64)
-    if points.shape[1] <= dimensions:
-        return points
-    return PCA(min(dimensions, len(points)), random_state=seed).fit_transform(points)
+LADDER = (*range(2, 13), 14, 17, 20, 24, 29, 35, 42, 50)
+"""The counts that are always tried. Others are, where Ward's tree has an elbow or valleys part so many."""
+CLOSE = 0.95
 
 
-def silhouette(points: np.ndarray, labels: np.ndarray) -> float:
-    """Return the mean silhouette of a sample, or 0 where all rows are in one cluster or each in its own."""
-    rows = sample(len(points), SAMPLE_SIZE, seed=0)
-    defined = 1 < len(np.unique(labels[rows])) < len(rows)
-    return float(silhouette_score(flat(points[rows]), labels[rows])) if defined else 0.0
+def choose_n_clusters(survey: Survey, fewest: int, most: int | None, seed: int) -> dict[str, Any]:
+    """Return the "choice", the "runners_up", whether it was "close", the "reason", and the curves weighed.
 
-
-def elbow_sharpness(inertias: np.ndarray) -> np.ndarray:
-    """For objectives at K = 1, 2, ..., return for K = 2, 3, ... how much less the next cluster gains.
-
-    Gains are taken in the logarithm, so that an early split of far groups does not hide a later elbow.
+    Where valleys give a plain answer, that is the choice. Otherwise each partition has a vote as large as it
+    is clear, and the one that agrees most with the voters wins. That hedges between the likely answers.
     """
-    gains = -np.diff(np.log(inertias + 1e-9 * inertias[0]))
-    return gains[:-1] - gains[1:]
-
-
-def choose_n_clusters(points: np.ndarray, max_clusters: int, seed: int) -> dict[str, Any]:
-    """Return the "choice", the "runner_up", and the curves that were weighed, for K from 2 up.
-
-    Four criteria judge k-means on the points. Each is scaled to 0-1 over the candidates, and the best
-    mean wins.
-    """
-    points = leading_components(points[sample(len(points), SAMPLE_SIZE, seed)], DIMENSIONS, seed)
-    n_distinct = len(distinct(points))
-    counts = list(range(2, max(min(max_clusters, n_distinct, len(points) // 3), 2) + 1))
-    fits = {
-        k: KMeans(min(k, n_distinct), n_init=5, random_state=seed).fit(points)
-        for k in range(1, counts[-1] + 2)
+    survey = survey.part(3_000, seed)[1]
+    part = survey.part(1_000, seed)[1] if survey.columns else survey
+    most = min(most or max(len(survey.codes) // 4, 2), len(distinct(survey.codes)))
+    fewest, by_valleys = min(fewest, most), _valleys(survey)
+    tried = {*LADDER, *part.tree.elbows(fewest, min(most, len(part.codes) // 6), 3), by_valleys}
+    tried |= {*np.linspace(fewest, most, 8).round().astype(int).tolist()} if fewest > 2 else set()
+    fine = max(len(part.codes) // 6, 3, 2 * fewest)
+    counts = sorted(k for k in tried | {fewest} if fewest <= k <= most and (k <= fine or k == by_valleys))
+    if survey.narrow and fewest <= by_valleys <= most:  # That settles it, and only runners-up are wanted.
+        counts = sorted({*counts[:2], *range(max(by_valleys - 2, fewest), min(by_valleys + 2, most) + 1)})
+    pool = [(k, labels) for k in track(counts) for labels in part.partitions(k)]
+    if parted := survey.groups.max() + 1 in counts:
+        pool.append((survey.groups.max() + 1, part.groups))
+    sizes, partitions = np.array([k for k, _ in pool]), [labels for _, labels in pool]
+    clearness = part.clearness(partitions)
+    votes = (clearness / clearness.max()) ** (
+        2 if survey.columns else 8
+    )  # A table has eight times the voters.
+    support = agreements(partitions) @ votes / votes.sum()
+    curves = {
+        name: [float(each[sizes == k].max()) for k in counts]
+        for name, each in (("clearness", clearness), ("agreement", support))
     }
-    distances = pairwise_distances(points)
-    curves = {"elbow": elbow_sharpness(np.array([fit.inertia_ for fit in fits.values()]))}
-    judged = np.array([_judge(points, distances, fits[k], seed) for k in track(counts)])
-    curves |= dict(zip(CRITERIA[1:], judged.T, strict=True))
-    merits = [-curve if name == "bic" else curve for name, curve in curves.items()]
-    score = np.mean([(merit - merit.min()) / (np.ptp(merit) or 1) for merit in merits], axis=0)
-    ranked = [counts[position] for position in np.argsort(-score, kind="stable")]
+    ranked = [counts[position] for position in np.argsort(-np.array(curves["agreement"]), kind="stable")]
+
+    plain = by_valleys in counts and (survey.narrow or (parted and clearness[-1] >= CLOSE * clearness.max()))
+    choice = by_valleys if plain else ranked[0]
+    others = [k for k in ranked if k != choice][:3]
+    clear, agreed = (dict(zip(counts, curve, strict=True)) for curve in curves.values())
+    rivals = [k for k in others if agreed[k] >= CLOSE * agreed[choice] and clear[k] >= 0.8 * clear[choice]]
+    close = rivals and not (plain and survey.deep.max() + 1 == choice)
     return {
-        "choice": ranked[0],
-        "runner_up": ranked[1] if len(ranked) > 1 else None,
+        "choice": choice,
+        "runner_up": others[0] if others else None,
+        "runners_up": others,
+        "close": bool(close),
+        "reason": "valleys" if plain else "agreement",
         "k": counts,
-        "inertia": [float(fits[k].inertia_) for k in counts],
-        **{name: curve.tolist() for name, curve in (curves | {"score": score}).items()},
-    }
+    } | curves
 
 
-def _judge(points: np.ndarray, distances: np.ndarray, fit: KMeans, seed: int) -> tuple[float, float, float]:
-    """Return the silhouette, the BIC of a mixture started there, and the agreement of half-sample refits."""
-    k, labels = fit.n_clusters, fit.labels_
-    silhouette = silhouette_score(distances, labels, metric="precomputed") if 1 < k < len(points) else 0.0
-    # The floor on variances stops a component from winning by collapsing onto one category.
-    mixture = GaussianMixture(
-        k,
-        means_init=fit.cluster_centers_,
-        reg_covar=0.02 * points.var(axis=0).mean(),
-        max_iter=20,
-        tol=1e-2,
-        random_state=seed,
-    )
-    agreement = []
-    for halving in range(HALVINGS):
-        half = points[sample(len(points), max(len(points) // 2, k), seed + halving)]
-        refit = KMeans(k, n_init=3, random_state=seed + halving).fit(half)
-        agreement.append(adjusted_rand_score(labels, refit.predict(points)))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # A rough fit will do.
-        return silhouette, mixture.fit(points).bic(points), float(np.mean(agreement))
+def _valleys(survey: Survey) -> int:
+    """Return how many groups valleys part. In few dimensions, fainter gaps count if the bulk has no other."""
+    sizes = np.bincount(survey.groups)
+    if survey.narrow and sizes.max() > 0.85 * sizes.sum():
+        faint = np.bincount(across_gaps(without_copies(survey.views[0]), 6, 3))
+        return len(faint) if len(faint) > 1 and faint.min() > 0.1 * faint.sum() else len(sizes)
+    return len(sizes)

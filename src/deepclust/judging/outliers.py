@@ -5,9 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from deepclust.judging.neighbours import Stored
+from deepclust.judging.neighbours import Index, Stored
 from deepclust.judging.prototypes import SIZE, Prototypes
-from deepclust.rows import flat, sample
+from deepclust.judging.structure import Structure
+from deepclust.rows import distinct, flat, sample
 
 
 class Detector(Stored):
@@ -79,6 +80,63 @@ class Novelty(Detector):
         return (
             np.where(stored, distances[:, -1], distances[:, :company].max(axis=1)) > self.factor * self.usual_
         )
+
+
+class Vitals(Detector):
+    """Flags series and images whose contrast or roughness is well outside the training rows' range.
+
+    Distances miss these: a flat line lies in the middle of all series, and is near every mean of them.
+    """
+
+    def fit(self, rows: np.ndarray, seed: int) -> Self:
+        low, high = np.quantile(
+            self._signs(rows[sample(len(rows), _most_stored(rows), seed)]), [0.01, 0.99], axis=0
+        )
+        margin = 0.1 + (high - low) * (0.1 + 5 / len(rows))  # Few rows show less of their range.
+        self.low_, self.high_ = low - margin, high + margin
+        return self
+
+    def _signs(self, rows: np.ndarray) -> np.ndarray:
+        """Return the logarithms of each row's deviation, and of its steps' size against that."""
+        rows = np.asarray(rows)
+        spread = np.sqrt(rows.reshape(*rows.shape[:2], -1).var(axis=2).mean(axis=1))
+        steps = np.sqrt(flat(np.square(np.diff(rows))).sum(axis=1) / rows[0].size)
+        return np.log(np.c_[spread, steps / (spread + 1e-6)] + 1e-3)
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        signs = np.concatenate(
+            [self._signs(part) for part in np.array_split(rows, min(1 + rows.size // 10**7, len(rows)))]
+        )
+        return ((signs < self.low_) | (signs > self.high_)).any(axis=1)
+
+
+def strays(points: np.ndarray, structure: Structure, share: float, seed: int) -> np.ndarray:
+    """Return True for each row that lies far out, alone or in a tiny group, unless most groups are tiny."""
+    far, sizes = Outliers(share=share).fit(points, seed).predict(points), np.bincount(structure.groups)
+    if far.any() and np.median(sizes) < 4 * share * sizes.sum() and len(sizes) > 10:
+        far[far] = sizes[structure.groups[structure.nearest(points[far])]] < np.median(sizes) / 2
+    return far
+
+
+def crowd(points: np.ndarray, seed: int) -> np.ndarray:
+    """Return True for all but one of many near-copies of a row that lies among other rows.
+
+    They would pass for the densest cluster. Copies that stand apart are a cluster, and so are a table's
+    where many rows have copies.
+    """
+    drawn = flat(points[sample(len(points), _most_stored(points), seed)])
+    distances, positions = Index(drawn).nearest(
+        drawn[sample(len(drawn), 300, seed)], max(len(drawn) // 50, 5) + 1
+    )
+    usual, probe = np.quantile(distances[:, -1], 0.9), drawn[positions[distances[:, -1].argmin(), 0]]
+    apart = np.linalg.norm(drawn - probe, axis=1)
+    copies, others = (apart < usual / 40).sum(), apart >= usual / 40
+    sharp = distances[:, -1].min() < usual / 40 and (apart[others] < usual / 10).sum() < max(copies / 10, 3)
+    if not (sharp and apart[others].min() < usual and len(distinct(drawn[others])) > 0.8 * others.sum()):
+        return np.zeros(len(points), bool)
+    flags = Index(probe[None]).nearest(points, 1)[0][:, 0] < usual / 40
+    flags[flags.argmax()] = False
+    return flags
 
 
 def _most_stored(rows: np.ndarray) -> int:

@@ -47,6 +47,12 @@ class Prototypes:
         groups = [group for rows in members for group in close_groups(flat(points), rows)]
         return cls(groups, labels[[group[0] for group in groups]])
 
+    def labels(self) -> np.ndarray:
+        """Return the cluster of each of the points that the groups were found in."""
+        return self.clusters.repeat([len(group) for group in self.groups])[
+            np.concatenate(self.groups).argsort()
+        ]
+
     def at(self, positions: np.ndarray) -> "Prototypes":
         """Return the same groups, for points that were found at these positions of a larger array."""
         return Prototypes([positions[group] for group in self.groups], self.clusters)

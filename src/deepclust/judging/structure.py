@@ -1,105 +1,124 @@
-"""Are there clusters at all?"""
+"""Are there groups at all?"""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
-from sklearn.cluster import KMeans
 
-from deepclust.judging.count import leading_components
+from deepclust.judging.neighbours import Index, neighbour_graph
+from deepclust.judging.noise import informative
+from deepclust.judging.partitions import Tree, lloyd, means
+from deepclust.judging.valleys import NEIGHBOURS, across_dips, across_gaps, dip, joined, members, necks
+from deepclust.judging.views import dithered, one_hot_blocks, principal
 from deepclust.rows import distinct, flat, sample
 
-SAMPLE_SIZE, DIMENSIONS, FEW_DIMENSIONS, DRAWS = 1_500, 30, 3, 4
-FEW_VALUES = 8
-MARGIN, STANDARD_ERRORS = 0.03, 3.5
+Verdict = Literal["separate", "overlapping", "none"]
+MEANINGS: dict[Verdict, str] = {
+    "separate": "The data has separate groups: there are stretches between them where few rows or none lie.",
+    "overlapping": (
+        "The data is lumpy, but its groups overlap: no gap parts them. The clusters are a fair summary, "
+        "but rows near a boundary could go either way, and one skewed or bent cloud looks much the same."
+    ),
+    "none": (
+        "No groups were found: the data is one cloud. The clusters are slices of it, which can be useful "
+        "segments, but are not a discovery."
+    ),
+}
+MOST_ROWS, DIMENSIONS, DEEP, NECK, SMALLEST = 3_000, 10, 0.35, 0.5, 0.02
 
 
 @dataclass(frozen=True, kw_only=True)
 class Structure:
-    """The verdict, and how much tighter than structureless data's the best k-means clusters were."""
+    """The `verdict`, and the groups behind it.
 
-    found: bool
-    tighter_by: float
-
-    @property
-    def verdict(self) -> str:
-        """The verdict in plain words."""
-        if self.found:
-            return (
-                f"The data has real groups: it splits into clusters up to {self.tighter_by:.0%} tighter than "
-                "structureless data of the same shape does."
-            )
-        return (
-            "No clear groups were found: structureless data of the same shape splits about as well. "
-            "Read the clusters as slices of one cloud."
-        )
-
-
-def find_structure(points: np.ndarray, n_clusters: int, seed: int) -> Structure:
-    """Compare k-means' objective on the data with that on structureless stand-ins, as the gap statistic does.
-
-    There is structure if, at some K, the data is clearly tighter than both a Gaussian and a uniform cloud.
-    Pass rows from before any manifold or trained network, which can make groups out of noise.
+    Attributes
+    ----------
+    points : the rows that were judged.
+    groups, deep : their groups between valleys, and between deep valleys alone.
     """
-    rng = np.random.default_rng(seed)
-    points = flat(points[sample(len(points), SAMPLE_SIZE, seed)]).astype(np.float64)
-    most = min(len(distinct(points)), len(points) // 3)
-    counts = sorted({k for k in (2, 3, 5, 8, n_clusters) if 2 <= k <= most}) or [2]
-    stepped = np.array([len(np.unique(column)) <= min(FEW_VALUES, len(points) / 4) for column in points.T])
-    if stepped.all() or points.shape[1] <= 200:
-        points = np.hstack([points[:, stepped], leading_components(points[:, ~stepped], DIMENSIONS, seed)])
-        n_stepped = int(stepped.sum())
-    else:
-        points, n_stepped = leading_components(points, DIMENSIONS, seed), 0
-    found = [_against_stand_ins(points, n_stepped, counts, rng, seed)]
-    if points.shape[1] - n_stepped > FEW_DIMENSIONS:  # Many columns of noise can hide groups in a few.
-        leading = leading_components(points[:, n_stepped:], FEW_DIMENSIONS, seed)
-        found.append(_against_stand_ins(leading, 0, counts, rng, seed))
-    return max(found, key=lambda each: (each.found, each.tighter_by))
+
+    verdict: Verdict
+    points: np.ndarray
+    groups: np.ndarray
+    deep: np.ndarray
+
+    def nearest(self, points: np.ndarray) -> np.ndarray:
+        """Return, for any rows, the position of the nearest row that was judged."""
+        return Index(self.points).nearest(points, 1)[1][:, 0]
 
 
-def _against_stand_ins(
-    points: np.ndarray, n_stepped: int, counts: list[int], rng: np.random.Generator, seed: int
+def find_structure(
+    points: np.ndarray, seed: int, *, columns: bool, rows: np.ndarray | None = None
 ) -> Structure:
-    ours = _looseness(points, counts, seed)
-    gaps, bars = [], []
-    for shape in ("gaussian", "uniform"):
-        theirs = np.array(
-            [_looseness(_stand_in(points, n_stepped, shape, rng), counts, seed) for _ in range(DRAWS)]
-        )
-        gaps.append(theirs.mean(axis=0) - ours)
-        # Few draws can understate the spread, so it has a floor that falls with the number of rows.
-        error = np.maximum(theirs.std(axis=0, ddof=1), 0.5 / np.sqrt(len(points) * points.shape[1]))
-        bars.append(MARGIN + STANDARD_ERRORS * error)
-    clearance = (np.array(gaps) - np.array(bars)).min(axis=0)
-    best = int(clearance.argmax())
-    gap = max(min(gap[best] for gap in gaps), 0)
-    return Structure(found=bool(clearance[best] > 0), tighter_by=float(1 - np.exp(-gap)))
+    """Judge these `rows` of the points, or all. `columns` says that the points are a table's own columns.
 
-
-def _looseness(points: np.ndarray, counts: list[int], seed: int) -> np.ndarray:
-    """Return the logarithm of the share of variance that k-means leaves, for each count."""
-    total = np.square(points - points.mean(axis=0)).sum() + 1e-300
-    left = [
-        KMeans(min(k, len(distinct(points))), n_init=3, tol=1e-3, random_state=seed).fit(points).inertia_
-        for k in counts
-    ]
-    return np.log(np.array(left) / total + 1e-6)
-
-
-def _stand_in(points: np.ndarray, n_stepped: int, shape: str, rng: np.random.Generator) -> np.ndarray:
-    """Return one cloud with the data's covariance. The first columns are steps or categories, and stay so.
-
-    Those are shuffled instead, so that merely having categories does not count as having groups. A
-    category's indicators exclude each other, and are shuffled together.
+    Pass points from before any manifold or trained network, which can make groups out of noise.
     """
-    steps, smooth = points[:, :n_stepped], points[:, n_stepped:]
-    spreads = np.linalg.svd(smooth - smooth.mean(axis=0), compute_uv=False) / np.sqrt(len(points))
-    size = len(points), len(spreads)
-    cloud = rng.standard_normal(size) if shape == "gaussian" else rng.uniform(-(3**0.5), 3**0.5, size)
-    shuffled, taken, order = np.empty_like(steps), np.ones(len(points), bool), np.arange(len(points))
-    for position, column in enumerate(steps.T):
-        if (taken & (column != 0)).any():
-            taken, order = np.zeros(len(points), bool), rng.permutation(len(points))
-        taken |= column != 0
-        shuffled[:, position] = column[order]
-    return np.hstack([shuffled, cloud * spreads])
+    rows = np.arange(len(points)) if rows is None else rows
+    rows = rows[sample(len(rows), int(np.clip(20_000_000 // points[0].size, 300, MOST_ROWS)), seed)]
+    judged = without_copies(flat(points[rows]))
+    if not columns:
+        return judge(judged, judged, seed)
+    # A category that is tied to nothing is no group. Any other column may hold its share of one.
+    telling = informative(judged, seed)
+    numbers = np.concatenate([[b.stop - b.start == 1] * (b.stop - b.start) for b in one_hot_blocks(judged)])
+    if telling.any() and (numbers & ~telling).any():
+        sifted = judge(judged, dithered(judged[:, telling], seed), seed)
+        if sifted.verdict == "separate":
+            return sifted
+    kept = telling | numbers
+    return judge(judged, dithered(judged[:, kept], seed) if kept.any() else judged[:, :1] * 0, seed)
+
+
+def without_copies(rows: np.ndarray) -> np.ndarray:
+    """Drop repeated rows, which would pass for density, unless all columns have few values."""
+    different = rows[distinct(rows)]
+    varied = max(len(np.unique(column)) for column in different.T[:200])
+    return different if varied > max(len(different) / 4, 30) else rows
+
+
+def judge(rows: np.ndarray, points: np.ndarray, seed: int) -> Structure:
+    """Return the structure of the rows, as these points show it."""
+    scores = principal(points, DIMENSIONS)
+    pieces = across_gaps(scores, 12, 3.5)
+    if not pieces.any():  # Fewer neighbours see narrower gaps, but would also break a ring by chance.
+        pieces = across_gaps(scores, 8, 4)
+    groups = across_dips(scores, pieces)
+    deep = _with_deep_valleys(scores, groups, pieces)
+    verdict: Verdict = "separate"
+    if np.bincount(deep).max() > (1 - SMALLEST) * len(deep):
+        lumpy = np.bincount(groups).max() <= (1 - SMALLEST) * len(groups)
+        verdict = "overlapping" if lumpy or _tighter_than_one_cloud(scores, seed) else "none"
+    return Structure(verdict=verdict, points=rows, groups=groups, deep=deep)
+
+
+def _with_deep_valleys(points: np.ndarray, groups: np.ndarray, pieces: np.ndarray) -> np.ndarray:
+    """Join the groups of one piece between which the density does not fall far."""
+    if not groups.any():
+        return groups
+    links, rows = necks(points, groups, neighbour_graph(points, NEIGHBOURS + 1)[1]), members(groups)
+    shallow = [
+        (a, b)
+        for a, b in np.argwhere(np.triu(links, 1))
+        if pieces[rows[a][0]] == pieces[rows[b][0]]
+        and (links[a, b] > NECK or dip(points[rows[a]], points[rows[b]])[1] > DEEP)
+    ]
+    return joined(groups, np.array(shallow, int).reshape(-1, 2))
+
+
+def _tighter_than_one_cloud(scores: np.ndarray, seed: int) -> bool:
+    """Say whether k-means leaves clearly less variance than in both a Gaussian and a uniform cloud."""
+    rng, scores = np.random.default_rng(seed), scores[sample(len(scores), 600, seed), :5]
+    if len(scores) < 24 or not scores.std():
+        return False
+
+    def looseness(points: np.ndarray) -> np.ndarray:
+        tree = Tree(points)
+        cuts = (lloyd(points, tree.cut(count)) for count in (2, 3, 5, 8))
+        left = [np.square(points - means(points, labels)[labels]).sum(axis=1).mean() for labels in cuts]
+        return np.log(np.array(left) / points.var(axis=0).sum() + 1e-6)
+
+    draws = (rng.normal(size=(4, *scores.shape)), rng.uniform(-(3**0.5), 3**0.5, (4, *scores.shape)))
+    theirs = np.array([[looseness(cloud * scores.std(axis=0)) for cloud in each] for each in draws])
+    errors = np.maximum(theirs.std(axis=1, ddof=1), 0.5 / np.sqrt(scores.size))
+    return bool(((theirs.mean(axis=1) - 0.03 - 2.5 * errors).min(axis=0) > looseness(scores)).any())

@@ -9,11 +9,12 @@ import numpy as np
 
 from deepclust.drawing import Figure
 from deepclust.errors import InputError
+from deepclust.judging.survey import NARROW
 from deepclust.kinds import curves
 from deepclust.kinds.dataset import Dataset, Layout
-from deepclust.rows import Rows, check_size, finite
+from deepclust.rows import Rows, check_size, finite, flat
 from deepclust.settings import Settings
-from deepclust.stages.clusterers import GMM
+from deepclust.stages.manifolds import Forces
 from deepclust.stages.prepare import Prepare
 
 Members = Mapping[int, np.ndarray]
@@ -82,13 +83,17 @@ class Kind(Settings):
 
     def recipe(self, values: np.ndarray) -> dict[str, Any]:
         """Return the stages that "auto" means for these prepared rows. A slot not named is left out."""
-        if len(values) >= 1_000 and values[0].size >= 10:
-            return {"manifold": "umap", "clusterer": "gmm"}
-        return {"clusterer": GMM(regularisation=0.01)}
+        narrow = (np.ptp(flat(values), axis=0) > 0).sum() <= NARROW
+        manifold = None if narrow else Forces(n_neighbors=int(np.clip(len(values) ** 0.5 / 5, 15, 20)))
+        return {"encoder": "informative", "manifold": manifold, "clusterer": "consensus"}
 
     def describe(self) -> list[tuple[str, ...]]:
         """Return how the input was understood, as lines of a name, a role and a remark."""
         return []
+
+    def feature_names(self, count: int) -> list[str]:
+        """Return what each of the `count` prepared features comes from."""
+        return [f"feature {position}" for position in range(count)]
 
     def details(self, rows: Rows, positions: np.ndarray) -> list[dict[str, str]]:
         """Return what the report shows of each of these rows, beside its ID."""

@@ -14,10 +14,11 @@ from deepclust.report.findings import MOST_CLUSTERS, Findings
 def spaces(findings: Findings) -> Figure | None:
     """The rows before and after the last mapping, each in the plane that best keeps the clusters apart."""
     model, stages = findings.model, findings.model.stages_
-    if stages.encoder is None and stages.manifold is None:
+    encoded = not (stages.encoder is None or stages.encoder.keeps_columns)
+    if not encoded and stages.manifold is None:
         return None
     panels = {"Input": findings.values, "Codes": model.codes_, "Manifold": model.embedding_}
-    del panels["Manifold" if stages.manifold is None else "Codes" if stages.encoder is None else "Input"]
+    del panels["Manifold" if stages.manifold is None else "Input" if encoded else "Codes"]
     labels = model.labels_[findings.shown]
     figure, axes = grid(1, 2, 10, 4.6)
     for axis, (title, points) in zip(axes[0], panels.items(), strict=True):
@@ -83,22 +84,20 @@ def losses(findings: Findings) -> Figure | None:
 
 
 def cluster_counts(findings: Findings) -> Figure | None:
-    """Each criterion by number of clusters. The solid line is the choice, the dotted one the runner-up."""
+    """How each number of clusters fared. The solid line is the choice, and the dotted ones the runners-up."""
     choice: dict[str, Any] | None = findings.model.choice_
     if choice is None:
         return None
     titles = {
-        "inertia": "k-means objective (elbow)",
-        "silhouette": "silhouette (higher)",
-        "bic": "BIC (lower)",
-        "stability": "stability (higher)",
-        "score": "all four together",
+        "clearness": "How clear its best partition is",
+        "agreement": "How well it agrees with the clear ones",
     }
-    figure, axes = grid(1, len(titles), 11.5, 2.5)
+    figure, axes = grid(1, len(titles), 10, 2.6)
     for axis, (name, title) in zip(axes[0], titles.items(), strict=True):
         axis.plot(choice["k"], choice[name], marker=".")
-        for k, line in ((choice["choice"], "-"), (choice["runner_up"], ":")):
-            if k:
-                axis.axvline(k, color=colour(1), linestyle=line)
-        axis.set(title=title, xlabel="clusters", xticks=choice["k"][:: 1 + len(choice["k"]) // 8])
+        for k in (choice["choice"], *choice["runners_up"]):
+            axis.axvline(k, color=colour(1), linestyle="-" if k == choice["choice"] else ":")
+        ticks = np.unique(np.geomspace(choice["k"][0], choice["k"][-1], 10).round().astype(int))
+        axis.set(title=title, xlabel="clusters", xscale="log", xticks=ticks, xticklabels=ticks)
+        axis.minorticks_off()
     return figure

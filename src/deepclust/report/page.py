@@ -12,6 +12,7 @@ from deepclust.drawing import colour, styled
 from deepclust.progress import track
 from deepclust.report import figures, samples
 from deepclust.report.findings import Findings
+from deepclust.report.wording import remarks
 
 DRAWINGS = (
     samples.typical,
@@ -48,6 +49,7 @@ def write_report(findings: Findings, result: dict[str, Any], folder: Path) -> No
     )
     page = templates.get_template("report.html.jinja").render(
         result=result,
+        remarks=remarks(result),
         traits=findings.kind.traits(findings.dataset.rows, model.labels_, findings.members),
         pictures=pictures,
         clusters=_clusters(findings),

@@ -1,5 +1,7 @@
 """Figures that show rows themselves: typical members, reconstructions, a walk, and DTC's heatmap."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -7,7 +9,6 @@ from deepclust.drawing import grid, short
 from deepclust.kinds.curves import MOST_CHANNELS
 from deepclust.report.findings import Findings
 from deepclust.rows import sample
-from deepclust.stages.encoders import Autoencoder
 
 MOST_PANELS = 12
 
@@ -45,10 +46,10 @@ def walk(findings: Findings) -> Figure | None:
     return findings.kind.draw_rows({"in the input": between(*ends), "in the codes": decoded})
 
 
-def _autoencoder(findings: Findings) -> Autoencoder | None:
+def _autoencoder(findings: Findings) -> Any:
     """Return the encoder and a decoder that matches it, if there are such."""
     before, after = findings.model.pretrained_, findings.model.stages_.encoder
-    if not isinstance(after, Autoencoder):
+    if not hasattr(after, "decode"):
         return None
     left_behind = all(np.array_equal(before.weights_[1][name], w) for name, w in after.weights_[1].items())
     return before if left_behind else after

@@ -6,9 +6,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import torch
 
-from deepclust.judging.confidence import Closeness
+from deepclust.judging.confidence import Closeness, Steadiness
 from deepclust.judging.outliers import Detector
 from deepclust.stages.clusterers.base import label
 
@@ -21,7 +20,7 @@ class Assignment:
     ----------
     labels : each row's cluster. An outlier gets the nearest; only HDBSCAN's noise gets -1.
     probabilities : (rows, clusters), largest at the label.
-    confidence : from 0 to 1, how clearly the row belongs to its cluster rather than another.
+    confidence : the chance that the row would keep its cluster if the fit were repeated on a resample.
     outliers : True for a row unlike the training rows.
     """
 
@@ -42,12 +41,8 @@ class Stages:
     clusterer: Any = None
     refine: Any = None
     closeness: Closeness | None = None
+    steadiness: Steadiness | None = None
     detectors: Sequence[Detector] = ()
-
-
-def evidence(encoder: Any, values: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Return the rows in the last space that no training has bent: it can make groups of noise."""
-    return values if encoder is None or encoder.learns else codes
 
 
 class Forward:
@@ -57,7 +52,7 @@ class Forward:
         self,
         stages: Stages,
         values: np.ndarray,
-        device: torch.device,
+        device: Any,
         *,
         codes: np.ndarray | None = None,
         embedding: np.ndarray | None = None,
@@ -89,7 +84,8 @@ class Forward:
         elif self.stages.clusterer is None:
             probabilities = self.stages.finetune.assignments(self.codes, self.device)
         else:
-            labels, own = label(self.stages.clusterer, self.embedding)
+            on_codes = getattr(self.stages.clusterer, "on_codes", False)
+            labels, own = label(self.stages.clusterer, self.codes if on_codes else self.embedding)
             return (
                 labels,
                 None if self.stages.manifold else own,
@@ -115,11 +111,18 @@ class Forward:
         """Return everything that the model says about the rows."""
         own, chosen = self._labelled[1], self.labels[:, None] == np.arange(self.stages.n_clusters)
         shares = self.shares if self._closeness is None else self._closeness
-        probabilities = (shares + chosen if own is None else own).astype(np.float64)
+        confidence, probabilities = (shares * chosen).sum(axis=1), shares + chosen if own is None else own
+        if self.stages.steadiness is not None:
+            confidence = self.stages.steadiness.predict(confidence, self.labels)
+        if self.stages.steadiness is not None and own is None:
+            others = (shares + 1e-30) * ~chosen
+            others *= (1 - confidence[:, None]) / (others.sum(axis=1, keepdims=True) + 1e-300)
+            probabilities = others + chosen * np.maximum(confidence, 1.001 * others.max(axis=1))[:, None]
+        probabilities = probabilities.astype(np.float64)
         odd = [each.predict(self.values if each.on_input else self.codes) for each in self.stages.detectors]
         return Assignment(
             labels=self.labels,
             probabilities=probabilities / probabilities.sum(axis=1, keepdims=True),
-            confidence=(shares * chosen).sum(axis=1),
+            confidence=confidence,
             outliers=np.any([self.labels < 0, *odd], axis=0),
         )

@@ -1,16 +1,18 @@
 """The steps of a fit, in order. Each takes what earlier ones returned, and changes none of it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from deepclust.errors import InputError
-from deepclust.judging.confidence import Closeness
+from deepclust.judging.confidence import Closeness, Steadiness
 from deepclust.judging.count import choose_n_clusters
 from deepclust.judging.neighbours import Placement
-from deepclust.judging.outliers import Novelty, Outliers
+from deepclust.judging.outliers import Detector, Novelty, Vitals, crowd, strays
 from deepclust.judging.prototypes import Prototypes
+from deepclust.judging.structure import Structure, find_structure
+from deepclust.judging.survey import Survey
 from deepclust.rows import distinct, flat, sample
 from deepclust.stages.base import CENTRES, Stage
 from deepclust.stages.clusterers.keeping import Vote, fit_clusterer
@@ -21,29 +23,55 @@ from deepclust.stages.runner import Runner
 from deepclust.training.trainer import Context
 
 Array = np.ndarray
+Choice = dict[str, Any] | None
 LARGEST_COMPARED = 3 * 64 * 64
 """Larger rows, such as photos, are compared by their codes alone."""
 
 
-def encode(runner: Runner, plan: Plan, values: Array, n_clusters: int | None) -> tuple[Any, Array]:
-    """Return the fitted encoder, and every row's code."""
+@dataclass(frozen=True)
+class Encoded:
+    """The prepared rows, a fitted encoder or None, and every row's code."""
+
+    values: Array
+    encoder: Any
+    codes: Array
+
+    @property
+    def unbent(self) -> Array:
+        """The rows in the last space that no training has bent: training can make groups of noise."""
+        return self.values if self.encoder is None or self.encoder.learns else self.codes
+
+    @property
+    def columns(self) -> bool:
+        """Whether the codes are a table's own columns."""
+        return self.values.ndim == 2 and (self.encoder is None or self.encoder.keeps_columns)
+
+
+def encode(runner: Runner, plan: Plan, values: Array, n_clusters: int | None) -> Encoded:
+    """Fit the encoder, and encode every row."""
     if plan.encoder is None:
-        return None, np.asarray(values)
+        return Encoded(values, None, np.asarray(values))
     encoder = configured(plan.encoder, n_clusters=n_clusters, seed=runner.seed("encoder"))
 
     def fit(context: Context) -> tuple[Any, Array]:
         encoder.fit(values, context)
         return encoder, np.asarray(encoder.transform(values, context.trainer.device))
 
-    return runner.run("encoder", encoder, fit, seeded=encoder.seeded)
+    return Encoded(values, *runner.run("encoder", encoder, fit, seeded=encoder.seeded))
 
 
-def find_inliers(runner: Runner, points: Array, share: float) -> Array:
-    """Return the positions of all rows but the far ones, which would take a centre or drag one."""
-    if not share:
-        return np.arange(len(points))
-    with runner.timed("outliers"):
-        return np.flatnonzero(~Outliers(share=share).fit(points, runner.seed("outliers")).predict(points))
+def look(runner: Runner, data: Encoded, share: float) -> tuple[Structure, Array]:
+    """Return the data's structure, and the positions of the rows that would not take or drag a centre."""
+    points, seed = data.unbent, runner.seed("outliers")
+    columns = data.columns or (points is data.values and points.ndim == 2)
+    with runner.timed("structure"):
+        aside = crowd(points, seed) if share else np.zeros(len(points), bool)
+        structure = find_structure(
+            points, runner.seed("structure"), columns=columns, rows=np.flatnonzero(~aside)
+        )
+        if share:
+            aside |= strays(points, structure, share, seed)
+    return structure, np.flatnonzero(~aside)
 
 
 def draw_sample(runner: Runner, codes: Array, inliers: Array, size: int, least: int) -> tuple[Array, Array]:
@@ -57,26 +85,34 @@ def draw_sample(runner: Runner, codes: Array, inliers: Array, size: int, least: 
     return np.arange(len(codes)), np.union1d(sampled, different[: max(size, least)])
 
 
-def count(runner: Runner, points: Array, asked: int | None, most: int) -> tuple[int, dict[str, Any] | None]:
-    """Return the number of clusters, and unless it was asked for, how it was chosen."""
-    if asked:
-        return asked, None
+def survey(data: Encoded, structure: Structure, sampled: Array, layout: Array | None = None) -> Survey:
+    """Return the sample as the judges and the clusterer see it."""
+    codes = data.codes[sampled]
+    layout = codes if layout is None else layout
+    return Survey(codes, layout, data.columns, structure, data.unbent, sampled)
+
+
+def count(runner: Runner, rows: Survey, fewest: int, most: int | None) -> tuple[int, Choice]:
+    """Return the number of clusters, and how it was chosen, if there was any choice."""
+    if fewest == most:
+        return fewest, None
     with runner.timed("n_clusters"):
-        choice = choose_n_clusters(points, most, runner.seed("count"))
+        choice = choose_n_clusters(rows, fewest, most, runner.seed("count"))
     return choice["choice"], choice
 
 
 def finetune(
-    runner: Runner, plan: Plan, encoder: Any, values: Array, codes: Array, inliers: Array, n_clusters: int
-) -> tuple[Any, Array]:
-    """Return the fitted tuner, and every row's code from the encoder that it tuned."""
-    tuner = configured(plan.finetune, n_clusters=n_clusters, seed=0)
+    runner: Runner, plan: Plan, data: Encoded, inliers: Array, n_clusters: int
+) -> tuple[Any, Encoded]:
+    """Return the fitted tuner, and the rows under the encoder that it tuned."""
+    stage = configured(plan.finetune, n_clusters=n_clusters, seed=0)
 
     def fit(context: Context) -> tuple[Any, Array]:
-        tuner.fit(encoder, values[inliers], codes[inliers], n_clusters, context)
-        return tuner, tuner.encoder_.transform(values, context.trainer.device)
+        stage.fit(data.encoder, data.values[inliers], data.codes[inliers], n_clusters, context)
+        return stage, stage.encoder_.transform(data.values, context.trainer.device)
 
-    return runner.run("finetune", [tuner, plan.encoder, n_clusters, inliers], fit)
+    tuner, codes = runner.run("finetune", [stage, plan.encoder, n_clusters, inliers], fit)
+    return tuner, Encoded(data.values, tuner.encoder_, codes)
 
 
 def lay_out(runner: Runner, plan: Plan, codes: Array, n_clusters: int) -> tuple[Any, Array]:
@@ -88,27 +124,35 @@ def lay_out(runner: Runner, plan: Plan, codes: Array, n_clusters: int) -> tuple[
 
 
 def cluster(
-    runner: Runner, plan: Plan, tuner: Any, codes: Array, layout: Array, n_clusters: int
+    runner: Runner, plan: Plan, tuner: Any, rows: Survey, n_clusters: int
 ) -> tuple[Any, Prototypes, int]:
     """Return what labels new points, unless the tuner does; the sample's prototypes; and the count."""
     if isinstance(plan.clusterer, Stage) and CENTRES in plan.clusterer.needs():
-        labels = tuner.assignments(codes, runner.trainer.device).argmax(axis=1)
-        return None, Prototypes.find(codes, labels), n_clusters
+        labels = tuner.assignments(rows.codes, runner.trainer.device).argmax(axis=1)
+        return None, Prototypes.find(rows.codes, labels), n_clusters
     stage = configured(
         plan.clusterer, n_clusters=n_clusters, seed=runner.seed("clusterer"), is_clusterer=True
     )
-    kept, (labels, found) = runner.run(
-        "clusterer", [stage, layout], lambda c: fit_clusterer(stage, layout, c.seed)
-    )
-    prototypes = Prototypes.find(codes, labels)
+    surveys = getattr(stage, "surveys", False)
+
+    def fit(context: Context) -> tuple[Any, tuple[Array, int]]:
+        if surveys:
+            return None, (stage.fit_predict(rows), n_clusters)
+        return fit_clusterer(stage, rows.layout, context.seed)
+
+    kept, (labels, found) = runner.run("clusterer", [stage, rows.layout, rows.positions], fit)
+    prototypes = Prototypes.find(rows.codes, labels)
     if kept is None:
-        kept = Vote().fit(prototypes.means(layout), prototypes.clusters, found, nearest_only=True)
+        points = prototypes.means(rows.codes if surveys else rows.layout)
+        kept = Vote(on_codes=surveys).fit(points, prototypes.clusters, found, nearest_only=True)
     return kept, prototypes, found
 
 
-def place(prototypes: Prototypes, codes: Array, layout: Array) -> Placement:
+def place(prototypes: Prototypes, rows: Survey) -> Placement:
     """Return what puts any code on a manifold that cannot do so itself."""
-    return Placement().fit(prototypes.means(codes), flat(prototypes.means(layout)), prototypes.clusters)
+    return Placement().fit(
+        prototypes.means(rows.codes), flat(prototypes.means(rows.layout)), prototypes.clusters
+    )
 
 
 def refine(runner: Runner, plan: Plan, found: Forward, inliers: Array) -> Stages:
@@ -121,13 +165,21 @@ def refine(runner: Runner, plan: Plan, found: Forward, inliers: Array) -> Stages
     return replace(found.stages, refine=refiner)
 
 
-def judge(runner: Runner, stages: Stages, prototypes: Prototypes, rows: Forward, *, outliers: bool) -> Stages:
-    """Return the stages with what gives confidence, unless a refiner does, and what flags odd rows."""
-    values, codes, seed = rows.values, rows.codes, runner.seed("judges")
-    # Training can make junk look usual, and fixed features can be blind to it.
-    fixed = stages.encoder is not None and not stages.encoder.learns
-    spaces = {False: codes} if fixed else {}
-    spaces |= {True: values} if not fixed or values[0].size <= LARGEST_COMPARED else {}
-    detectors = [Novelty(on_input=on).fit(each, prototypes, seed) for on, each in spaces.items() if outliers]
-    closeness = None if stages.refine else Closeness().fit(codes, prototypes, stages.n_clusters, seed)
-    return replace(stages, closeness=closeness, detectors=detectors)
+def weigh(runner: Runner, stages: Stages, prototypes: Prototypes, rows: Survey, choice: Choice) -> Stages:
+    """Return the stages with what gives confidence. A refiner's own probabilities say more than that."""
+    if stages.refine:
+        return stages
+    seed = runner.seed("confidence")
+    closeness = Closeness().fit(rows.codes, prototypes, stages.n_clusters, seed)
+    steadiness = Steadiness().fit(rows, prototypes.labels(), stages.n_clusters, choice, seed)
+    return replace(stages, closeness=closeness, steadiness=steadiness)
+
+
+def guard(runner: Runner, data: Encoded, prototypes: Prototypes) -> list[Detector]:
+    """Return what flags odd rows. Training can make junk look usual, and fixed features can miss it."""
+    fixed = data.unbent is not data.values and not data.columns and data.encoder is not None
+    spaces = {False: data.codes} if fixed else {}
+    spaces |= {True: data.values} if not fixed or data.values[0].size <= LARGEST_COMPARED else {}
+    seed = runner.seed("novelty")
+    vitals = [Vitals().fit(data.values, seed)] if data.values.ndim > 2 else []
+    return [*(Novelty(on_input=on).fit(rows, prototypes, seed) for on, rows in spaces.items()), *vitals]

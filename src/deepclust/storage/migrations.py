@@ -93,7 +93,7 @@ def _to_format_2(tree: Any, arrays: Arrays) -> Any:
         key: kind.pop(key) for key in ("scale", "gain", "roles", "normalise", "max_length") if key in kind
     }
     kind["prepare_"] = {"tag": "prepare/default", "state": settings}
-    model.setdefault("mean_series_", None)
+    model |= {"mean_series_": model.get("mean_series_"), "structure_": None}
 
     detectors = [each for each in (stages.pop("outliers"), *_listed(stages.pop("novelties"))) if each]
     for position, detector in enumerate(each["state"] for each in detectors):
@@ -102,7 +102,7 @@ def _to_format_2(tree: Any, arrays: Arrays) -> Any:
         detector |= {"on_input": position == 2 if len(detectors) == 3 else as_wide, "size_": 1}
     stages |= {"detectors": detectors, "n_clusters": model["n_clusters_"]}
     if stages["closeness"]:
-        stages["closeness"]["state"]["size_"] = 1
+        stages["closeness"]["state"]["rank_"] = 5
     if stages["finetune"]:
         tuner = stages["finetune"]["state"]
         arrays["scale"], shared = np.array(tuner.pop("scale_"), np.float32), {"scale": {"array": "scale"}}

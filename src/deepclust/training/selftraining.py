@@ -9,6 +9,8 @@ from deepclust.nn.convnet import warp
 from deepclust.training.phase import Phase, Schedule
 from deepclust.training.trainer import Context
 
+SMOOTHING = 0.1
+
 
 class SelfTraining(Phase):
     """Cross-entropy against the rows' clusters, on warped copies of them."""
@@ -33,4 +35,4 @@ class SelfTraining(Phase):
         images = warp(self.rows[batch], self.strength)
         with self.autocast():
             logits = self.network(images)
-        return {"loss": F.cross_entropy(logits.float(), self.labels[batch], label_smoothing=0.1)}
+        return {"loss": F.cross_entropy(logits.float(), self.labels[batch], label_smoothing=SMOOTHING)}

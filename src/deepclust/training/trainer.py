@@ -1,15 +1,15 @@
 """Where and how precisely networks train."""
 
 import functools
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import numba
-import torch
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from deepclust.errors import InputError
 from deepclust.settings import Count, NonNegative, Settings
@@ -17,7 +17,7 @@ from deepclust.settings import Count, NonNegative, Settings
 
 @functools.cache
 def _available(device: str) -> bool:
-    return getattr(torch, device).is_available()
+    return getattr(import_module("torch"), device).is_available()
 
 
 class Trainer(Settings):
@@ -49,32 +49,43 @@ class Trainer(Settings):
                 f"trainer.devices is {self.devices!r}, but a run trains on one device. "
                 "Use a sweep to keep several busy."
             )
-        if self.device != self.usable_device:
+        if self._type != "cpu" and not _available(self._type):
             raise InputError(f"trainer.accelerator is {self.accelerator!r}, but torch finds no such device.")
         return self
 
     @property
-    def device(self) -> torch.device:
-        """The device that networks run on."""
-        if self.accelerator == "auto":
-            return torch.device("cuda" if _available("cuda") else "cpu")
-        return torch.device("cuda" if self.accelerator == "gpu" else self.accelerator)
+    def _type(self) -> str:
+        if (
+            self.accelerator == "auto"
+        ):  # Until something imports torch, which takes seconds, there is no network.
+            return "cuda" if "torch" in sys.modules and _available("cuda") else "cpu"
+        return "cuda" if self.accelerator == "gpu" else self.accelerator
 
     @property
-    def usable_device(self) -> torch.device:
+    def device(self) -> Any:
+        """The `torch.device` that networks run on, or its name if no stage uses torch."""
+        return sys.modules["torch"].device(self._type) if "torch" in sys.modules else self._type
+
+    @property
+    def usable_device(self) -> Any:
         """The device for prediction: the same, or the CPU on a machine that lacks it."""
-        return self.device if _available(self.device.type) else torch.device("cpu")
+        return (
+            self.device
+            if self._type == "cpu" or _available(self._type)
+            else Trainer(accelerator="cpu").device
+        )
 
     @property
     def bfloat16(self) -> bool:
         """Whether to train in mixed precision. Without the instructions it is many times slower."""
-        on_cpu = self.precision == "auto" and self.device.type == "cpu"
-        return on_cpu and torch.cpu._is_avx512_bf16_supported()
+        on_cpu = self.precision == "auto" and self._type == "cpu" and "torch" in sys.modules
+        return on_cpu and sys.modules["torch"].cpu._is_avx512_bf16_supported()
 
     def hardware(self) -> dict[str, Any]:
         """Return what must match, besides the seed, for two runs to give the same labels."""
-        threads = self.threads or torch.get_num_threads()
-        return {"device": self.device.type, "threads": threads, "bfloat16": self.bfloat16}
+        pools = (pool["num_threads"] for pool in threadpool_info())
+        usual = sys.modules["torch"].get_num_threads() if "torch" in sys.modules else max(pools, default=1)
+        return {"device": self._type, "threads": self.threads or usual, "bfloat16": self.bfloat16}
 
     def limit(self, steps: int, steps_per_epoch: int) -> int:
         """Return a phase's length after `max_steps` and `max_epochs`."""
@@ -83,7 +94,8 @@ class Trainer(Settings):
     @contextmanager
     def confined(self) -> Iterator[None]:
         """Inside the block, hold every library to `threads`, and leave the caller's random numbers alone."""
-        with torch.random.fork_rng(devices=[]), self._thread_budget():
+        torch = sys.modules.get("torch")
+        with torch.random.fork_rng(devices=[]) if torch else nullcontext(), self._thread_budget():
             yield
 
     @contextmanager
@@ -91,6 +103,9 @@ class Trainer(Settings):
         if self.threads is None:
             yield
             return
+        import numba
+        import torch
+
         before = torch.get_num_threads(), numba.get_num_threads()
         with threadpool_limits(self.threads):
             torch.set_num_threads(self.threads)

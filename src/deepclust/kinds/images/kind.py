@@ -12,7 +12,6 @@ from deepclust.kinds.dataset import Dataset, Layout
 from deepclust.kinds.images.reading import read_images
 from deepclust.rows import as_numbers, dimensions, finite, flat
 from deepclust.stages.base import SMALL_IMAGES, forms
-from deepclust.stages.manifolds import UMAP
 from deepclust.stages.prepare import Prepare
 
 
@@ -58,15 +57,12 @@ class Images(Kind):
         return values
 
     def recipe(self, values: np.ndarray) -> dict[str, Any]:
-        manifold = UMAP(layout="fast")
         if values.shape[1] == 1 and SMALL_IMAGES in forms(values.shape[1:]):
-            return {
-                "encoder": "orientations",
-                "manifold": manifold,
-                "clusterer": "gmm",
-                "refine": "self_training",
-            }
-        return {"encoder": "backbone", "manifold": manifold, "clusterer": "kmeans"}
+            refine = (
+                "self_training" if len(values) > 1_500 else None
+            )  # With fewer, it has too little to learn from.
+            return {"encoder": "orientations", "manifold": "forces", "clusterer": "gmm", "refine": refine}
+        return {"encoder": "backbone", "manifold": "forces", "clusterer": "kmeans"}
 
     def describe(self) -> list[tuple[str, ...]]:
         channels, height, width = self.shape_

@@ -13,7 +13,7 @@ from deepclust.kinds.series.heatmap import occlusion_heatmap, on_own_steps
 from deepclust.kinds.series.reading import read_series
 from deepclust.kinds.series.resampling import fill_gaps, moments, resample, spans
 from deepclust.rows import Rows, as_numbers, check_size, dimensions
-from deepclust.stages.manifolds import UMAP
+from deepclust.stages.manifolds import Forces
 from deepclust.stages.prepare import Prepare
 
 NORMALISATIONS = {
@@ -75,7 +75,10 @@ class Series(Kind):
         return np.ma.MaskedArray(values, gaps) if gaps.any() else values
 
     def recipe(self, values: np.ndarray) -> dict[str, Any]:
-        return {"encoder": "kernels", "manifold": UMAP(n_neighbors=15, layout="fast"), "clusterer": "kmeans"}
+        from deepclust.stages.encoders import Kernels  # It imports torch, which a table does without.
+
+        encoder = Kernels(kernels=128, differences=True, code_size=int(np.clip(len(values) // 4, 10, 40)))
+        return {"encoder": encoder, "manifold": Forces(n_neighbors=10), "clusterer": "kmeans"}
 
     def describe(self) -> list[tuple[str, ...]]:
         return [

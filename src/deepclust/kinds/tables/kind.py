@@ -14,7 +14,6 @@ from deepclust.kinds.dataset import Dataset, Layout
 from deepclust.kinds.tables import profiles
 from deepclust.kinds.tables.cells import find_column
 from deepclust.kinds.tables.columns import (
-    CATEGORY_WEIGHT,
     CategoryColumn,
     Column,
     NumberColumn,
@@ -25,7 +24,6 @@ from deepclust.kinds.tables.columns import (
 )
 from deepclust.kinds.tables.layout import read_columns
 from deepclust.rows import as_numbers, check_size, finite, sample
-from deepclust.stages.clusterers import GMM
 from deepclust.stages.prepare import Prepare, Role
 
 Cells: TypeAlias = pd.DataFrame | np.ndarray
@@ -177,12 +175,8 @@ class Table(Kind):
             block.clip(-1e15, 1e15) if self.prepare_.scale == "none" else squash(block)
         )
 
-    def recipe(self, values: np.ndarray) -> dict[str, Any]:
-        if not any(column.discrete_ for column in self.columns_):
-            return super().recipe(values)
-        # A manifold makes an island of each combination of categories. A component would collapse onto one
-        # too, if it could be narrower than an evenly split indicator.
-        return {"clusterer": GMM(regularisation=CATEGORY_WEIGHT**2 / 4)}
+    def feature_names(self, count: int) -> list[str]:
+        return [column.name for column in self.columns_ for _ in range(column.width)]
 
     def details(self, rows: Cells, positions: np.ndarray) -> list[dict[str, str]]:
         def shown(value: Any) -> str:

@@ -1,6 +1,6 @@
 """What the pipeline asks of a clusterer."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -20,6 +20,8 @@ class Clusterer(Stage):
     random_state: int | None = None
 
     slot = "clusterer"
+    surveys: ClassVar[bool] = False
+    """True if `fit_predict` takes a `Survey`, which has the codes as well as the layout."""
 
 
 class Centres(Stage):

@@ -19,7 +19,9 @@ from deepclust.storage.encoding import Encoding
 
 
 class Vote(Settings):
-    """Labels a row as its nearest stored points are labelled."""
+    """Labels a row as its nearest stored points are labelled: among the codes, or else in the layout."""
+
+    on_codes: bool = False
 
     def fit(self, points: np.ndarray, labels: np.ndarray, n_clusters: int, *, nearest_only: bool) -> Self:
         votes = np.eye(n_clusters + 1, dtype=np.float32)[labels]  # Noise, -1, takes the last column.

@@ -1,10 +1,9 @@
 """What the pipeline asks of an encoder."""
 
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from deepclust.nn.inference import Device
 from deepclust.stages.base import Stage
 from deepclust.training.trainer import Context
 
@@ -15,6 +14,8 @@ class Encoder(Stage):
     slot = "encoder"
     learns: ClassVar[bool] = True
     """False for fixed features. Only those cannot make groups out of noise, so only those are judged by."""
+    keeps_columns: ClassVar[bool] = False
+    """True if the codes are some of the input's own columns."""
     seeded: ClassVar[bool] = True
     """False if the codes do not depend on the seed, so that all seeds share one cache entry."""
 
@@ -22,6 +23,6 @@ class Encoder(Stage):
         """Learn from the prepared rows."""
         raise NotImplementedError
 
-    def transform(self, values: np.ndarray, device: Device = "cpu") -> np.ndarray:
+    def transform(self, values: np.ndarray, device: Any = "cpu") -> np.ndarray:
         """Return a code for each row, which must not depend on the other rows."""
         raise NotImplementedError

@@ -65,21 +65,26 @@ class Kernels(Encoder):
     ----------
     kernels : how many at each dilation, shared among the channels.
     code_size : "auto" is the number of clusters, held within 10 to 30.
+    differences : also read the steps from each value to the next, as more channels.
     """
 
     kernels: Count = 64
     code_size: Count | Literal["auto"] = "auto"
     whitening: NonNegative = 0.25
+    differences: bool = False
 
     takes, learns = SERIES, False
 
     def fit(self, values: np.ndarray, context: Context) -> Self:
-        self.shape_ = values.shape[1:]
+        self.shape_ = self._stacked(values[:1]).shape[2:]
         torch.manual_seed(context.seed)
         network = RandomKernels(self.shape_, self.kernels)
-        network.calibrate(torch.tensor(np.asarray(values[sample(len(values), 32, context.seed)])))
+        network.calibrate(torch.tensor(self._stacked(values[sample(len(values), 32, context.seed)])[:, 0]))
         self.weights_ = weights_of(network)
-        series, device = _with_mask(values[sample(len(values), 2_000, context.seed)]), context.trainer.device
+        series, device = (
+            self._stacked(values[sample(len(values), 2_000, context.seed)]),
+            context.trainer.device,
+        )
         features = in_batches(network.to(device), series, 16, device)
         self.reduction_ = Reduction(size=int(self.code_size), whitening=self.whitening, standardise=True)
         self.reduction_.fit(features, context.seed)
@@ -92,8 +97,12 @@ class Kernels(Encoder):
 
     def transform(self, values: np.ndarray, device: Device = "cpu") -> np.ndarray:
         network = self._network(device)
-        return in_batches(lambda series: self.reduction_(network(series)), _with_mask(values), 16, device)
+        return in_batches(lambda series: self.reduction_(network(series)), self._stacked(values), 16, device)
 
-
-def _with_mask(values: np.ndarray) -> np.ndarray:
-    return np.stack([np.asarray(values), ~np.ma.getmaskarray(values)], axis=1)
+    def _stacked(self, values: np.ndarray) -> np.ndarray:
+        """Return (rows, 2, channels, time): the series, and 1 where they were observed."""
+        series, observed = np.asarray(values), ~np.ma.getmaskarray(values)
+        if self.differences:
+            series = np.concatenate([series, np.diff(series, prepend=series[..., :1])], axis=1)
+            observed = np.concatenate([observed, observed], axis=1)
+        return np.stack([series, observed], axis=1)

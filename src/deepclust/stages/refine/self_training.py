@@ -15,7 +15,7 @@ from deepclust.settings import Count, NonNegative, Positive
 from deepclust.stages.base import SMALL_IMAGES
 from deepclust.stages.refine.base import Refiner
 from deepclust.training.phase import Schedule
-from deepclust.training.selftraining import SelfTraining
+from deepclust.training.selftraining import SMOOTHING, SelfTraining
 from deepclust.training.trainer import Context
 
 Fraction = Annotated[float, Field(gt=0, le=1)]
@@ -55,6 +55,8 @@ class SelfTrain(Refiner):
     strength: NonNegative = 1.0
 
     takes = SMALL_IMAGES
+    floor_ = 0.0
+    """The share that label smoothing taught the network to give every cluster, whatever the image."""
 
     def fit(
         self, images: np.ndarray, codes: np.ndarray, labels: np.ndarray, n_clusters: int, context: Context
@@ -75,7 +77,7 @@ class SelfTrain(Refiner):
             network, images[trusted], labels[trusted], schedule, context, strength=self.strength
         )
         self.curves_ = {"refine": phase.fit()}
-        self.weights_ = weights_of(network)
+        self.weights_, self.floor_ = weights_of(network), SMOOTHING / n_clusters
         return self
 
     @built_once
@@ -84,4 +86,6 @@ class SelfTrain(Refiner):
             return restore(small_cnn(self.shape_, self.n_clusters_), self.weights_, device)
 
     def predict_proba(self, images: np.ndarray, device: Device = "cpu") -> np.ndarray:
-        return in_batches(lambda batch: self._network(device)(batch).softmax(dim=1), images, 32, device)
+        shares = in_batches(lambda batch: self._network(device)(batch).softmax(dim=1), images, 32, device)
+        shares = np.maximum(shares - self.floor_, shares / 100)
+        return shares / shares.sum(axis=1, keepdims=True)

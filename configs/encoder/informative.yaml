@@ -1,0 +1,2 @@
+# A table's own columns, without those of pure noise.
+_target_: deepclust.stages.encoders.Informative

@@ -1,0 +1,164 @@
+"""Groups that have valleys between them: stretches where rows are far sparser than on both sides."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+from scipy.special import rel_entr
+
+from deepclust.judging.neighbours import Index, neighbour_graph
+from deepclust.judging.partitions import Tree, lloyd, means, renumbered
+from deepclust.judging.views import principal
+
+NEIGHBOURS, FEWEST_ROWS, BENT, NECK = 10, 6, 1.3, 0.8
+
+
+def across_dips(points: np.ndarray, pieces: np.ndarray) -> np.ndarray:
+    """Split the pieces further, wherever round groups have a dip between them."""
+    waiting, labels, count = members(pieces), np.zeros(len(points), int), 0
+    while waiting:
+        rows = waiting.pop()
+        if (parts := _split_once(points[rows], count + len(waiting) + 1)).any():
+            waiting += [rows[part] for part in members(parts)]
+        else:
+            labels[rows], count = count, count + 1
+    return labels
+
+
+def members(labels: np.ndarray) -> list[np.ndarray]:
+    """Return each cluster's rows."""
+    return np.split(labels.argsort(kind="stable"), np.bincount(labels).cumsum()[:-1])
+
+
+def across_gaps(points: np.ndarray, count: int, errors: float) -> np.ndarray:
+    """Join rows from the densest down, but keep two groups apart if both are far denser than where they meet.
+
+    Density is told by the distance to the `count` nearest rows. Its logarithm has an error of 1 / √count,
+    and a gap must lie `errors` of those below the sparser group's mean.
+    """
+    if points.shape[1] == 1 or len(points) < 2 * FEWEST_ROWS:  # On a line, any chance gap parts the rows.
+        return np.zeros(len(points), int)
+    count = max(min(count, len(points) // 4), 2)
+    distances, positions = (each[:, 1:] for each in neighbour_graph(points, count + 1))
+    lengths = np.log(distances + 1e-9 * points.std() + 1e-300)
+    dimension = min(1 / max((lengths[:, -1:] - lengths[:, :-1]).mean(), 1e-3), points.shape[1], 3)
+    sparsity = np.log(np.exp(2 * lengths).mean(axis=1)) / 2
+    sparsity = (sparsity + sparsity[positions[:, : count // 2]].sum(axis=1)) / (count // 2 + 1)
+    ours, theirs = sparsity[:, None], sparsity[positions]
+    # A link from a sparse group into a dense one is long for the dense one, though not for the sparse.
+    levels = np.maximum(np.maximum(ours, theirs), lengths + np.maximum(ours - theirs, 0) / 2)
+    floor = sparsity.min() - 1
+    weights = levels - floor + 1e-3 * np.exp(lengths - levels)  # Of equal levels, the shorter edge first.
+    starts = np.repeat(np.arange(len(points)), positions.shape[1])
+    tree = minimum_spanning_tree(
+        coo_array((weights.ravel(), (starts, positions.ravel())), (len(points),) * 2)
+    ).tocoo()
+    totals, sizes, parents = sparsity.tolist(), [1] * len(points), list(range(len(points)))
+
+    def root(row: int) -> int:
+        while parents[row] != row:
+            parents[row] = parents[parents[row]]
+            row = parents[row]
+        return row
+
+    for level, *ends in sorted(
+        zip((tree.data + floor).tolist(), tree.row.tolist(), tree.col.tolist(), strict=True)
+    ):
+        denser, other = sorted(map(root, ends), key=lambda group: totals[group] / sizes[group])
+        depth = dimension * (level - totals[other] / sizes[other]) * count**0.5
+        if depth < errors or min(sizes[denser], sizes[other]) < FEWEST_ROWS:
+            parents[other], sizes[denser] = denser, sizes[denser] + sizes[other]
+            totals[denser] += totals[other]
+    return without_crumbs(
+        points, np.array([root(row) for row in range(len(points))]), max(len(points) // 300, FEWEST_ROWS)
+    )
+
+
+def without_crumbs(points: np.ndarray, labels: np.ndarray, fewest: int) -> np.ndarray:
+    """Give the rows of each tiny cluster to that of their nearest other row."""
+    kept = np.bincount(labels)[labels] >= fewest
+    if kept.all() or not kept.any():
+        return renumbered(labels * kept)
+    return renumbered(labels[kept][Index(points[kept]).nearest(points, 1)[1][:, 0]])
+
+
+def dip(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
+    """Return the dip between two clusters: its depth in standard errors, and its height against the peaks.
+
+    Rows are counted in equal windows along the line that best parts the two.
+    """
+    offsets = np.vstack([first - first.mean(axis=0), second - second.mean(axis=0)])
+    scatter, (rows, width) = offsets.T @ offsets, offsets.shape
+    ridge = (scatter.trace() / width + 1e-30) * (0.01 + 20 * width / rows) * np.eye(width)
+    direction = np.linalg.solve(scatter + ridge, second.mean(axis=0) - first.mean(axis=0))
+    low, high = np.median(first @ direction), np.median(second @ direction)
+    along = np.sort(np.r_[first @ direction, second @ direction] - low) / max(high - low, 1e-300)
+    found = []
+    for half, middles in ((0.25, [0.5]), (0.125, [0.3, 0.4, 0.5, 0.6, 0.7])):
+        places = np.array([0, 1, *middles])
+        counts = np.searchsorted(along, places + half) - np.searchsorted(along, places - half)
+        peak, valley = counts[:2].min(), counts[2:].min()
+        deviance = 2 * rel_entr([peak, valley], (peak + valley) / 2).sum()
+        found.append((np.sign(peak - valley) * np.sqrt(abs(deviance)), (valley + 0.5) / (peak + 0.5)))
+    return max(errors for errors, _ in found), min(height for _, height in found)
+
+
+def touching(labels: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """Return, for every two clusters, how many links of the neighbour graph run between them."""
+    count = labels.max() + 1
+    links = np.bincount((labels[:, None] * count + labels[positions]).ravel(), minlength=count**2).reshape(
+        count, -1
+    )
+    return links + links.T
+
+
+def necks(points: np.ndarray, labels: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """Return the links between every two clusters, as a share of those across the middle of the slimmer one.
+
+    It is about 1 along a curve or within a cloud, however either bends.
+    """
+    halves = 2 * labels
+    for rows in members(labels):
+        along = principal(points[rows], 1)[:, 0]
+        halves[rows] += along > np.median(along)
+    waists = np.bincount(labels, ((halves[:, None] ^ halves[positions]) == 1).sum(axis=1)) + 1
+    return touching(labels, positions) / np.minimum.outer(waists, waists)
+
+
+def joined(labels: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """Return the labels with each of these (pairs, 2) clusters made one."""
+    graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), (labels.max() + 1,) * 2)
+    return connected_components(graph, directed=False)[1][labels]
+
+
+def _split_once(points: np.ndarray, n_pieces: int) -> np.ndarray:
+    """Cut into round pieces in several ways, join those with no dip between, and keep the finest result."""
+    best, merit = np.zeros(len(points), int), (1, 0.0)
+    if len(points) < 2 * FEWEST_ROWS:
+        return best
+    tree, index = Tree(points), Index(points)
+    distances, positions = index.nearest(points, NEIGHBOURS + 1)
+    chance = 2.0 if points.shape[1] <= 3 else 2.4  # k-means puts its cuts where rows happen to be few.
+    chance += np.log(max(n_pieces / 4, 1)) / 4  # Among many pieces, one will have a dip by luck.
+    for count in sorted({2, 3, 5, 8, *tree.elbows(2, len(points) // 8, 3)}):
+        labels = without_crumbs(points, lloyd(points, tree.cut(count)), FEWEST_ROWS)
+        centres, rows, links = means(points, labels), members(labels), touching(labels, positions)
+        near = Index(centres).nearest(centres, 3)[1]  # A chance gap in the graph must not excuse a pair.
+        np.add.at(links, (near[:, :1], near), 1)
+        pairs = np.argwhere(np.triu(links + links.T, 1))
+        depths, heights = np.array([dip(points[rows[a]], points[rows[b]]) for a, b in pairs]).reshape(-1, 2).T
+        if count <= 8 and len(points) >= 200:  # Among few large pieces, chance leaves no stretch so empty.
+            depths += 0.5 * (heights < 0.25)
+        # A bent piece has its mean outside it, and piles up along any line.
+        emptiness = index.nearest(centres, NEIGHBOURS)[0][:, -1]
+        bent = emptiness > BENT * np.array([np.median(distances[each, -1]) for each in rows])
+        depths[bent[pairs].any(axis=1)] = 0
+        thick = necks(points, labels, positions)[tuple(pairs.T)] > NECK
+        weakest = np.full(len(rows), 6.0)
+        np.minimum.at(weakest, pairs.ravel(), (depths * ~thick).repeat(2))
+        # Dips all round are no accident, even shallow ones. Then only pieces with next to none are joined.
+        usual = np.median(weakest)
+        plain = usual > chance + 1.6 / np.sqrt(len(rows))
+        shallow = depths < min(usual / 2, 2) if plain and len(rows) > 3 else thick | (depths < chance + 1.2)
+        labels = joined(labels, pairs[shallow])
+        best, merit = max((best, merit), (labels, (labels.max() + 1, usual)), key=lambda each: each[1])
+    return best

@@ -1,0 +1,27 @@
+"""What the terminal and the page both say about a result."""
+
+from collections.abc import Mapping
+from typing import Any
+
+REASONS = {
+    "valleys": "valleys part the data into so many groups",
+    "agreement": "that agrees best with the clearest of many partitions",
+}
+
+
+def _listed(items: list[Any]) -> str:
+    *first, last = map(str, items if len(items) <= 12 else [*items[:11], f"{len(items) - 11:,} more"])
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def remarks(result: Mapping[str, Any]) -> list[str]:
+    """Return sentences on how the number of clusters was chosen, and on columns left out as noise."""
+    sentences = []
+    if choice := result.get("n_clusters_choice"):
+        sentences.append(f"Chose {choice['choice']} clusters, as {REASONS[choice['reason']]}.")
+        if choice["runners_up"]:
+            how = "It was a close choice." if choice["close"] else "The choice was not close."
+            sentences[-1] += f" {how} Next best: {_listed(choice['runners_up'])}."
+    if noise := result.get("noise_columns"):
+        sentences.append(f"Left out as noise, with one peak and no tie to another column: {_listed(noise)}.")
+    return sentences

@@ -1,0 +1,37 @@
+"""Leaving out columns of noise."""
+
+from typing import Self
+
+import numpy as np
+
+from deepclust.judging.noise import informative
+from deepclust.judging.structure import MOST_ROWS, judge, without_copies
+from deepclust.judging.views import dithered
+from deepclust.rows import flat, sample
+from deepclust.stages.encoders.base import Encoder
+from deepclust.training.trainer import Context
+
+
+class Informative(Encoder):
+    """Leaves out columns that have one peak and no tie to any other, if the rest then hold separate groups.
+
+    Without such groups every column stays: a segmentation should use all that the user gave.
+
+    Attributes
+    ----------
+    kept_ : the positions of the features that are the codes.
+    """
+
+    learns, keeps_columns = False, True
+
+    def fit(self, values: np.ndarray, context: Context) -> Self:
+        columns = without_copies(flat(values)[sample(len(values), MOST_ROWS, context.seed)])
+        kept, varying = informative(columns, context.seed), np.ptp(flat(values), axis=0) > 0
+        if 0 < kept.sum() < varying.sum():
+            sifted = judge(columns, dithered(columns[:, kept], context.seed), context.seed)
+            varying = kept if sifted.verdict == "separate" else varying
+        self.kept_ = np.flatnonzero(varying)
+        return self
+
+    def transform(self, values: np.ndarray, device: object = "cpu") -> np.ndarray:
+        return flat(values) if len(self.kept_) == values[0].size else flat(values)[:, self.kept_]

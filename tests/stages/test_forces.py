@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits
+from sklearn.manifold import trustworthiness
+
+from deepclust.stages.manifolds import Forces
+from deepclust.stages.manifolds.forces import memberships
+
+
+@pytest.mark.filterwarnings("ignore::ImportWarning")
+def test_the_graph_is_umaps():
+    from umap.umap_ import fuzzy_simplicial_set
+
+    from deepclust.judging.neighbours import neighbour_graph
+
+    points = np.random.default_rng(0).normal(size=(60, 3)).astype(np.float32)
+    distances, positions = neighbour_graph(points, 8)
+    distances[:, 0] = 0
+    theirs = fuzzy_simplicial_set(
+        points,
+        8,
+        np.random.RandomState(0),
+        "euclidean",
+        knn_indices=positions,
+        knn_dists=distances.astype(np.float32),
+    )[0]
+    np.testing.assert_allclose(memberships(points, 8).toarray(), theirs.toarray(), atol=2e-3)
+
+
+def test_neighbours_stay_neighbours_and_a_seed_repeats():
+    pixels = load_digits().data[:600]
+    first, second = (Forces(n_components=2, random_state=0).fit_transform(pixels) for _ in range(2))
+    assert trustworthiness(pixels, first) > 0.97
+    np.testing.assert_array_equal(first, second)
