@@ -69,9 +69,9 @@ def umap_hdbscan(points, _, seed):
 
 def clustpy(name):
     def fit(points, _, seed):
-        from clustpy import partition
+        from clustpy import centroid
 
-        return getattr(partition, name)(max_n_clusters=50, random_state=seed).fit(points).labels_
+        return getattr(centroid, name)(max_n_clusters=50, random_state=seed).fit(points).labels_
 
     return fit
 

@@ -96,7 +96,7 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
 
         with runner.trainer.confined():
             data = pretrained = steps.encode(runner, plan, values, asked)
-            structure, inliers = steps.look(runner, data, self.outlier_share)
+            structure, inliers = steps.look(runner, plan, data, self.outlier_share, self.sample_size)
             inliers, sampled = steps.draw_sample(runner, data.codes, inliers, self.sample_size, fewest)
 
             tuner, count, choice, device = None, asked, None, runner.trainer.device

@@ -13,6 +13,8 @@ from deepclust.rows import distinct
 
 LADDER = (*range(2, 13), 14, 17, 20, 24, 29, 35, 42, 50)
 """The counts that are always tried. Others are, where Ward's tree has an elbow or valleys part so many."""
+MOST_SLICES = 8
+"""Where a table is one cloud, no count is right, and a few segments are of more use than many."""
 CLOSE = 0.95
 
 
@@ -23,44 +25,47 @@ def choose_n_clusters(survey: Survey, fewest: int, most: int | None, seed: int) 
     is clear, and the one that agrees most with the voters wins. That hedges between the likely answers.
     """
     survey = survey.part(3_000, seed)[1]
-    part = survey.part(1_000, seed)[1] if survey.columns else survey
+    part, by_valleys = survey.part(1_000, seed)[1] if survey.columns else survey, _valleys(survey)
+    if most is None and survey.columns and survey.structure.verdict == "none":
+        most = max(MOST_SLICES, fewest)
     most = min(most or max(len(survey.codes) // 4, 2), len(distinct(survey.codes)))
-    fewest, by_valleys = min(fewest, most), _valleys(survey)
-    tried = {*LADDER, *part.tree.elbows(fewest, min(most, len(part.codes) // 6), 3), by_valleys}
-    tried |= {*np.linspace(fewest, most, 8).round().astype(int).tolist()} if fewest > 2 else set()
-    fine = max(len(part.codes) // 6, 3, 2 * fewest)
-    counts = sorted(k for k in tried | {fewest} if fewest <= k <= most and (k <= fine or k == by_valleys))
-    if survey.narrow and fewest <= by_valleys <= most:  # That settles it, and only runners-up are wanted.
-        counts = sorted({*counts[:2], *range(max(by_valleys - 2, fewest), min(by_valleys + 2, most) + 1)})
+    counts = _counts(part, min(fewest, most), most, by_valleys)
+
     pool = [(k, labels) for k in track(counts) for labels in part.partitions(k)]
     if parted := survey.groups.max() + 1 in counts:
         pool.append((survey.groups.max() + 1, part.groups))
     sizes, partitions = np.array([k for k, _ in pool]), [labels for _, labels in pool]
     clearness = part.clearness(partitions)
-    votes = (clearness / clearness.max()) ** (
-        2 if survey.columns else 8
-    )  # A table has eight times the voters.
+    votes = (clearness / clearness.max()) ** (2 if survey.columns else 8)  # A table has many more voters.
     support = agreements(partitions) @ votes / votes.sum()
-    curves = {
-        name: [float(each[sizes == k].max()) for k in counts]
-        for name, each in (("clearness", clearness), ("agreement", support))
-    }
-    ranked = [counts[position] for position in np.argsort(-np.array(curves["agreement"]), kind="stable")]
+    clear, agreed = ({k: float(each[sizes == k].max()) for k in counts} for each in (clearness, support))
+    ranked = sorted(counts, key=lambda k: -agreed[k])
 
     plain = by_valleys in counts and (survey.narrow or (parted and clearness[-1] >= CLOSE * clearness.max()))
     choice = by_valleys if plain else ranked[0]
     others = [k for k in ranked if k != choice][:3]
-    clear, agreed = (dict(zip(counts, curve, strict=True)) for curve in curves.values())
     rivals = [k for k in others if agreed[k] >= CLOSE * agreed[choice] and clear[k] >= 0.8 * clear[choice]]
-    close = rivals and not (plain and survey.deep.max() + 1 == choice)
     return {
         "choice": choice,
         "runner_up": others[0] if others else None,
         "runners_up": others,
-        "close": bool(close),
+        "close": bool(rivals) and not (plain and survey.deep.max() + 1 == choice),
         "reason": "valleys" if plain else "agreement",
         "k": counts,
-    } | curves
+        "clearness": list(clear.values()),
+        "agreement": list(agreed.values()),
+    }
+
+
+def _counts(part: Survey, fewest: int, most: int, by_valleys: int) -> list[int]:
+    """Return the numbers of clusters to try."""
+    finest = max(len(part.codes) // 6, 3, 2 * fewest)
+    tried = {*LADDER, fewest, by_valleys, *part.tree.elbows(fewest, min(most, len(part.codes) // 6), 3)}
+    tried |= {*np.linspace(fewest, most, 8).round().astype(int).tolist()} if fewest > 2 else set()
+    counts = sorted(k for k in tried if fewest <= k <= most and (k <= finest or k == by_valleys))
+    if part.narrow and fewest <= by_valleys <= most:  # That settles it, and only runners-up are wanted.
+        return sorted({*counts[:2], *range(max(by_valleys - 2, fewest), min(by_valleys + 2, most) + 1)})
+    return counts
 
 
 def _valleys(survey: Survey) -> int:

@@ -24,7 +24,11 @@ MEANINGS: dict[Verdict, str] = {
         "segments, but are not a discovery."
     ),
 }
-MOST_ROWS, DIMENSIONS, DEEP, NECK, SMALLEST = 3_000, 10, 0.35, 0.5, 0.02
+MOST_ROWS, DIMENSIONS = 3_000, 10
+DEEP, NECK = 0.35, 0.5
+"""A valley is deep if the density falls to this share of the lower peak's, and the neck is no thicker."""
+SMALLEST = 0.02
+"""A smaller share of the rows, apart from the rest, is strays and not groups."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,11 @@ from deepclust.judging.neighbours import Index, neighbour_graph
 from deepclust.judging.partitions import Tree, lloyd, means, renumbered
 from deepclust.judging.views import principal
 
-NEIGHBOURS, FEWEST_ROWS, BENT, NECK = 10, 6, 1.3, 0.8
+NEIGHBOURS, FEWEST_ROWS = 10, 6
+BENT = 1.3
+"""A piece is bent if its mean is this many times as far from its neighbours as its rows are from theirs."""
+NECK = 0.8
+"""Two pieces whose neck is thicker than this are one, whatever the dip between them."""
 
 
 def across_dips(points: np.ndarray, pieces: np.ndarray) -> np.ndarray:
@@ -49,10 +53,16 @@ def across_gaps(points: np.ndarray, count: int, errors: float) -> np.ndarray:
     floor = sparsity.min() - 1
     weights = levels - floor + 1e-3 * np.exp(lengths - levels)  # Of equal levels, the shorter edge first.
     starts = np.repeat(np.arange(len(points)), positions.shape[1])
-    tree = minimum_spanning_tree(
-        coo_array((weights.ravel(), (starts, positions.ravel())), (len(points),) * 2)
-    ).tocoo()
-    totals, sizes, parents = sparsity.tolist(), [1] * len(points), list(range(len(points)))
+    graph = coo_array((weights.ravel(), (starts, positions.ravel())), (len(points),) * 2)
+    tree = minimum_spanning_tree(graph).tocoo()
+    links = sorted(zip((tree.data + floor).tolist(), tree.row.tolist(), tree.col.tolist(), strict=True))
+    groups = _join_shallow(links, sparsity, errors / (dimension * count**0.5))
+    return without_crumbs(points, groups, max(len(points) // 300, FEWEST_ROWS))
+
+
+def _join_shallow(links: list[tuple[float, int, int]], sparsity: np.ndarray, depth: float) -> np.ndarray:
+    """Follow the links in order, but none that is `depth` sparser than both groups that it would join."""
+    totals, sizes, parents = sparsity.tolist(), [1] * len(sparsity), list(range(len(sparsity)))
 
     def root(row: int) -> int:
         while parents[row] != row:
@@ -60,17 +70,12 @@ def across_gaps(points: np.ndarray, count: int, errors: float) -> np.ndarray:
             row = parents[row]
         return row
 
-    for level, *ends in sorted(
-        zip((tree.data + floor).tolist(), tree.row.tolist(), tree.col.tolist(), strict=True)
-    ):
+    for level, *ends in links:
         denser, other = sorted(map(root, ends), key=lambda group: totals[group] / sizes[group])
-        depth = dimension * (level - totals[other] / sizes[other]) * count**0.5
-        if depth < errors or min(sizes[denser], sizes[other]) < FEWEST_ROWS:
+        if level - totals[other] / sizes[other] < depth or min(sizes[denser], sizes[other]) < FEWEST_ROWS:
             parents[other], sizes[denser] = denser, sizes[denser] + sizes[other]
             totals[denser] += totals[other]
-    return without_crumbs(
-        points, np.array([root(row) for row in range(len(points))]), max(len(points) // 300, FEWEST_ROWS)
-    )
+    return np.array([root(row) for row in range(len(sparsity))])
 
 
 def without_crumbs(points: np.ndarray, labels: np.ndarray, fewest: int) -> np.ndarray:
@@ -105,9 +110,8 @@ def dip(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
 def touching(labels: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """Return, for every two clusters, how many links of the neighbour graph run between them."""
     count = labels.max() + 1
-    links = np.bincount((labels[:, None] * count + labels[positions]).ravel(), minlength=count**2).reshape(
-        count, -1
-    )
+    pairs = labels[:, None] * count + labels[positions]
+    links = np.bincount(pairs.ravel(), minlength=count**2).reshape(count, count)
     return links + links.T
 
 

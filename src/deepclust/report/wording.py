@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 REASONS = {
-    "valleys": "valleys part the data into so many groups",
+    "valleys": "dips in the density of rows part so many groups",
     "agreement": "that agrees best with the clearest of many partitions",
 }
 

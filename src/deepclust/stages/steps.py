@@ -60,18 +60,22 @@ def encode(runner: Runner, plan: Plan, values: Array, n_clusters: int | None) ->
     return Encoded(values, *runner.run("encoder", encoder, fit, seeded=encoder.seeded))
 
 
-def look(runner: Runner, data: Encoded, share: float) -> tuple[Structure, Array]:
-    """Return the data's structure, and the positions of the rows that would not take or drag a centre."""
+def look(runner: Runner, plan: Plan, data: Encoded, share: float, size: int) -> tuple[Structure, Array]:
+    """Return the data's structure, and the positions of rows that would not take or drag a centre.
+
+    Unless a network will train on them all, it looks at a few times the `size` of the sample.
+    """
     points, seed = data.unbent, runner.seed("outliers")
     columns = data.columns or (points is data.values and points.ndim == 2)
+    rows = sample(len(points), len(points) if plan.finetune or plan.refine else 5 * size, seed)
+    points = points if len(rows) == len(points) else points[rows]
     with runner.timed("structure"):
         aside = crowd(points, seed) if share else np.zeros(len(points), bool)
-        structure = find_structure(
-            points, runner.seed("structure"), columns=columns, rows=np.flatnonzero(~aside)
-        )
+        usual = np.flatnonzero(~aside)
+        structure = find_structure(points, runner.seed("structure"), columns=columns, rows=usual)
         if share:
             aside |= strays(points, structure, share, seed)
-    return structure, np.flatnonzero(~aside)
+    return structure, rows[~aside]
 
 
 def draw_sample(runner: Runner, codes: Array, inliers: Array, size: int, least: int) -> tuple[Array, Array]:

@@ -1,7 +1,10 @@
 """The clusterer that tries many methods, for tables."""
 
+import warnings
+
 import numpy as np
 from sklearn import cluster
+from sklearn.exceptions import ConvergenceWarning
 
 from deepclust.judging.neighbours import Index, neighbour_graph
 from deepclust.judging.partitions import (
@@ -70,28 +73,20 @@ class Consensus(Clusterer):
         if not part.narrow and len(rows) >= 1_000:
             # With enough rows, a layout that shows islands knows their shapes better than any Gaussian.
             islands = lloyd(survey.places, self._kmeans(survey.places))
-            clear = silhouettes(part.places, [islands[rows]])[0] > 0.7
-            if (
-                clear
-                and agreements([islands[rows], labels])[0, 1] > 0.7
-                and islands.max() + 1 == self.n_clusters
-            ):
+            scores = silhouettes(part.places, [islands[rows]])[0], agreements([islands[rows], labels])[0, 1]
+            if min(scores) > 0.7 and islands.max() + 1 == self.n_clusters:
                 return islands
         if labels.max() + 1 < self.n_clusters:  # Too few distinct rows for the others to fill every cluster.
             return self._kmeans(flat(survey.codes))
-        return (
-            labels
-            if len(rows) == len(survey.codes)
-            else labels[Index(survey.views[0][rows]).nearest(survey.views[0], 1)[1][:, 0]]
-        )
+        if part is survey:
+            return labels
+        return labels[Index(survey.views[0][rows]).nearest(survey.views[0], 1)[1][:, 0]]
 
     def _kmeans(self, points: np.ndarray) -> np.ndarray:
         restarts = 6 if self.n_clusters <= 30 else 2
-        return renumbered(
-            cluster.KMeans(self.n_clusters, n_init=restarts, random_state=self.random_state).fit_predict(
-                points
-            )
-        )
+        kmeans = cluster.KMeans(self.n_clusters, n_init=restarts, random_state=self.random_state)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            return renumbered(kmeans.fit_predict(points))
 
     def _second_layout(self, points: np.ndarray, layout: Forces) -> np.ndarray:
         places = layout.fit_transform(points).astype(np.float64) if len(points) > 10 else points

@@ -25,7 +25,7 @@ class Vote(Settings):
 
     def fit(self, points: np.ndarray, labels: np.ndarray, n_clusters: int, *, nearest_only: bool) -> Self:
         votes = np.eye(n_clusters + 1, dtype=np.float32)[labels]  # Noise, -1, takes the last column.
-        self.placement_ = Placement().fit(points, votes, labels if nearest_only else None)
+        self.placement_ = Placement(n_neighbors=0 if nearest_only else 5).fit(points, votes)
         return self
 
     def predict(self, points: np.ndarray) -> np.ndarray:
