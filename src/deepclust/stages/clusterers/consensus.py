@@ -66,15 +66,18 @@ class Consensus(Clusterer):
     surveys = True
 
     def fit_predict(self, survey: Survey) -> np.ndarray:
-        if survey.deep.max() + 1 == self.n_clusters and not survey.narrow:
-            return survey.deep
         rows, part = survey.part(self.max_rows, self.random_state or 0)
         labels = self._least_cut(part) if part.narrow else self._common(part)
+        if not part.narrow and part.deep.max() + 1 == self.n_clusters:
+            # Deep valleys may part so many groups by coincidence, with several classes in the largest.
+            by_valleys, in_common = part.clearness([part.deep, labels])
+            if by_valleys >= in_common or part.groups.max() == part.deep.max() == 1:
+                labels = part.deep
         if not part.narrow and len(rows) >= 1_000:
             # With enough rows, a layout that shows islands knows their shapes better than any Gaussian.
             islands = lloyd(survey.places, self._kmeans(survey.places))
             scores = silhouettes(part.places, [islands[rows]])[0], agreements([islands[rows], labels])[0, 1]
-            if min(scores) > 0.7 and islands.max() + 1 == self.n_clusters:
+            if min(scores) > 0.7 and labels is not part.deep and islands.max() + 1 == self.n_clusters:
                 return islands
         if labels.max() + 1 < self.n_clusters:  # Too few distinct rows for the others to fill every cluster.
             return self._kmeans(flat(survey.codes))
