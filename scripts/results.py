@@ -72,6 +72,23 @@ def peers() -> str:
     return markdown([["Data", "Method", "Score", "Seconds"], *lines])
 
 
+def unaided() -> str:
+    """Return each suite's mean ARI and total seconds, by method and by whether K was given."""
+    runs = pd.read_csv(DOCS / "data" / "auto.csv")
+    by_seed = runs.groupby(["given", "method", "suite", "seed"]).agg({"ari": "mean", "seconds": "sum"})
+    suites, lines = ["tables", "shapes", "images", "ucr"], []
+    for (given, method), found in by_seed.groupby(["given", "method"]):
+        lines.append(["given" if given else "chosen", method])
+        for suite in suites:
+            own = found[found.index.get_level_values("suite") == suite]
+            spread = f" ± {own['ari'].std():.3f}" * (len(own) > 1)
+            lines[-1].append(
+                f"{own['ari'].mean():.3f}{spread}, {own['seconds'].mean():.0f} s" if len(own) else ""
+            )
+    lines.sort(key=lambda line: (line[0], not line[1].startswith("auto")))
+    return markdown([["K", "Method", "32 tables", "16 shapes", "3 image sets", "53 UCR sets"], *lines])
+
+
 def page() -> str:
     """Return the page with every table made anew."""
     runs = pd.read_csv(RUNS)
@@ -83,7 +100,11 @@ def page() -> str:
     text = re.sub(
         r"(<!-- (\w+) (\w+)( mean)? -->).*?<!-- end -->", filled, PAGE.read_text("utf-8"), flags=re.S
     )
-    return re.sub(r"(?<=<!-- peers -->).*?(?=<!-- end -->)", f"\n\n{peers()}\n", text, flags=re.S)
+    for make in (peers, unaided):
+        text = re.sub(
+            rf"(?<=<!-- {make.__name__} -->).*?(?=<!-- end -->)", f"\n\n{make()}\n", text, flags=re.S
+        )
+    return text
 
 
 if __name__ == "__main__":

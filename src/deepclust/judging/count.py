@@ -15,7 +15,6 @@ LADDER = (*range(2, 13), 14, 17, 20, 24, 29, 35, 42, 50)
 """The counts that are always tried. Others are, where Ward's tree has an elbow or valleys part so many."""
 MOST_SLICES = 8
 """Where a table is one cloud, no count is right, and a few segments are of more use than many."""
-CLOSE = 0.95
 
 
 def choose_n_clusters(survey: Survey, fewest: int, most: int | None, seed: int) -> dict[str, Any]:
@@ -41,15 +40,16 @@ def choose_n_clusters(survey: Survey, fewest: int, most: int | None, seed: int) 
     clear, agreed = ({k: float(each[sizes == k].max()) for k in counts} for each in (clearness, support))
     ranked = sorted(counts, key=lambda k: -agreed[k])
 
-    plain = by_valleys in counts and (survey.narrow or (parted and clearness[-1] >= CLOSE * clearness.max()))
+    plain = by_valleys in counts and (survey.narrow or (parted and clearness[-1] >= 0.95 * clearness.max()))
     choice = by_valleys if plain else ranked[0]
     others = [k for k in ranked if k != choice][:3]
-    rivals = [k for k in others if agreed[k] >= CLOSE * agreed[choice] and clear[k] >= 0.8 * clear[choice]]
+    rivals = [k for k in others if agreed[k] >= 0.92 * agreed[choice] and clear[k] >= 0.72 * clear[choice]]
+    settled = plain and survey.deep.max() + 1 == choice > 4  # Among many groups, one more always agrees well.
     return {
         "choice": choice,
         "runner_up": others[0] if others else None,
         "runners_up": others,
-        "close": bool(rivals) and not (plain and survey.deep.max() + 1 == choice),
+        "close": bool(rivals) and not settled,
         "reason": "valleys" if plain else "agreement",
         "k": counts,
         "clearness": list(clear.values()),

@@ -82,6 +82,12 @@ class Findings:
         """Where the model's networks run."""
         return self.model.hardware_["device"]
 
+    @property
+    def mapped(self) -> np.ndarray:
+        """What the map shows: the space that was clustered, or a narrow table as it is."""
+        narrow = getattr(self.model.stages_.clusterer, "on_codes", False) and self.model.codes_.shape[1] < 10
+        return self.model.codes_ if narrow else self.model.embedding_
+
     def view(self, points: np.ndarray) -> np.ndarray:
         """Return the shown rows of `points` in two dimensions."""
         return flat_view(

@@ -49,6 +49,7 @@ def write_report(findings: Findings, result: dict[str, Any], folder: Path) -> No
     )
     page = templates.get_template("report.html.jinja").render(
         result=result,
+        on_manifold=model.stages_.manifold is not None and findings.mapped is model.embedding_,
         remarks=remarks(result),
         traits=findings.kind.traits(findings.dataset.rows, model.labels_, findings.members),
         pictures=pictures,
@@ -88,7 +89,7 @@ def _clusters(findings: Findings) -> list[dict[str, Any]]:
 def _points(findings: Findings) -> list[dict[str, Any]]:
     """Return the map's points, on a square of side 100. Far outliers are held at its edge."""
     model, shown = findings.model, findings.shown
-    view = findings.view(model.embedding_)
+    view = findings.view(findings.mapped)
     usual = view[~model.outliers_[shown]] if not model.outliers_[shown].all() else view
     view = (
         50 + 88 * (view - (usual.min(axis=0) + usual.max(axis=0)) / 2) / (np.ptp(usual, axis=0) + 1e-12)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 REASONS = {
-    "valleys": "dips in the density of rows part so many groups",
+    "valleys": "the rows thin out between that many groups",
     "agreement": "that agrees best with the clearest of many partitions",
 }
 
