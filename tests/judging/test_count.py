@@ -49,6 +49,11 @@ def test_a_clear_answer_does_not_change(change, dimensions):
     assert model.n_clusters_ == 4 and adjusted_rand_score(truth, model.predict(changed[:400])) == 1
 
 
+def test_noise_stays_if_the_rest_could_not_fill_the_clusters_asked_for():
+    rows = GROUPS["categories beside noise"](np.random.default_rng(0), 300)[0]
+    assert (auto(rows, 3).codes_.shape[1], len(set(auto(rows, 5).labels_))) == (12, 5)
+
+
 def test_without_groups_no_column_is_left_out():
     rows = np.random.default_rng(0).normal(size=(300, 5))
     rows[:, 1] += rows[:, 0]

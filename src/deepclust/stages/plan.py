@@ -16,7 +16,7 @@ SLOTS = ("encoder", "finetune", "manifold", "clusterer", "refine")
 METHODS = {"manifold": ("fit_transform",), "clusterer": ("fit_predict", "predict", "predict_proba")}
 """Any scikit-learn style estimator will do in these slots, if it has one of these methods."""
 
-AUTO_SIZES = {"n_components": (2, 10), "code_size": (10, 30)}
+AUTO_SIZES = {"n_components": (2, 10), "code_size": (10, 30), "distinct_rows": (2, 10**9)}
 """Where these settings are "auto", they are the number of clusters, held within these bounds."""
 
 

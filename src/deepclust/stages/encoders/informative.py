@@ -1,13 +1,14 @@
 """Leaving out columns of noise."""
 
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
 from deepclust.judging.noise import informative
 from deepclust.judging.structure import MOST_ROWS, judge, without_copies
 from deepclust.judging.views import dithered
-from deepclust.rows import flat, sample
+from deepclust.rows import distinct, flat, sample
+from deepclust.settings import Count
 from deepclust.stages.encoders.base import Encoder
 from deepclust.training.trainer import Context
 
@@ -17,17 +18,23 @@ class Informative(Encoder):
 
     Without such groups every column stays: a segmentation should use all that the user gave.
 
+    Parameters
+    ----------
+    distinct_rows : the rest must still tell so many rows apart. "auto" is the number of clusters.
+
     Attributes
     ----------
     kept_ : the positions of the features that are the codes.
     """
+
+    distinct_rows: Count | Literal["auto"] = "auto"
 
     learns, keeps_columns = False, True
 
     def fit(self, values: np.ndarray, context: Context) -> Self:
         columns = without_copies(flat(values)[sample(len(values), MOST_ROWS, context.seed)])
         kept, varying = informative(columns, context.seed), np.ptp(flat(values), axis=0) > 0
-        if 0 < kept.sum() < varying.sum():
+        if 0 < kept.sum() < varying.sum() and len(distinct(columns[:, kept])) >= int(self.distinct_rows):
             sifted = judge(columns, dithered(columns[:, kept], context.seed), context.seed)
             varying = kept if sifted.verdict == "separate" else varying
         self.kept_ = np.flatnonzero(varying)
