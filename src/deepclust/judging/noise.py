@@ -46,7 +46,8 @@ def informative(columns: np.ndarray, seed: int) -> np.ndarray:
     columns = flat(columns)[sample(len(columns), MOST_ROWS, seed)]
     if not 2 < columns.shape[1] <= MOST_COLUMNS or len(columns) < 10:  # Principal components deal with many.
         return columns.std(axis=0) > 0
-    found = dependent(columns) | [peaked(column) for column in dithered(columns, seed).T]
+    if not (found := dependent(columns)).all():
+        found[~found] = [peaked(column) for column in dithered(columns, seed).T[~found]]
     for block in one_hot_blocks(columns):
         found[block] = found[block].any()
     return found

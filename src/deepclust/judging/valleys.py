@@ -149,14 +149,16 @@ def _split_once(points: np.ndarray, n_pieces: int) -> np.ndarray:
         near = Index(centres).nearest(centres, 3)[1]  # A chance gap in the graph must not excuse a pair.
         np.add.at(links, (near[:, :1], near), 1)
         pairs = np.argwhere(np.triu(links + links.T, 1))
-        depths, heights = np.array([dip(points[rows[a]], points[rows[b]]) for a, b in pairs]).reshape(-1, 2).T
-        if count <= 8 and len(points) >= 200:  # Among few large pieces, chance leaves no stretch so empty.
-            depths += 0.5 * (heights < 0.25)
         # A bent piece has its mean outside it, and piles up along any line.
         emptiness = index.nearest(centres, NEIGHBOURS)[0][:, -1]
         bent = emptiness > BENT * np.array([np.median(distances[each, -1]) for each in rows])
-        depths[bent[pairs].any(axis=1)] = 0
-        thick = necks(points, labels, positions)[tuple(pairs.T)] > NECK
+        straight, thick = ~bent[pairs].any(axis=1), necks(points, labels, positions)[tuple(pairs.T)] > NECK
+        depths, pieces = np.zeros(len(pairs)), [points[each] for each in rows]
+        bonus = 0.5 * (count <= 8 and len(points) >= 200)  # Chance empties no stretch among large pieces.
+        hopeless = np.isin(range(len(rows)), pairs[thick | ~straight]).mean() > 0.5  # It cannot be plain.
+        for pair in np.flatnonzero(straight & ~(thick & hopeless)):
+            depth, height = dip(*(pieces[each] for each in pairs[pair]))
+            depths[pair] = depth + bonus * (height < 0.25)
         weakest = np.full(len(rows), 6.0)
         np.minimum.at(weakest, pairs.ravel(), (depths * ~thick).repeat(2))
         # Dips all round are no accident, even shallow ones. Then only pieces with next to none are joined.

@@ -12,6 +12,7 @@ from deepclust.kinds.dataset import Dataset, Layout
 from deepclust.kinds.images.reading import read_images
 from deepclust.rows import as_numbers, dimensions, finite, flat
 from deepclust.stages.base import SMALL_IMAGES, forms
+from deepclust.stages.manifolds import Forces
 from deepclust.stages.prepare import Prepare
 
 
@@ -62,7 +63,8 @@ class Images(Kind):
                 "self_training" if len(values) > 1_500 else None
             )  # With fewer, it has too little to learn from.
             return {"encoder": "orientations", "manifold": "forces", "clusterer": "gmm", "refine": refine}
-        return {"encoder": "backbone", "manifold": "forces", "clusterer": "kmeans"}
+        manifold = Forces(n_components=20, n_neighbors=10, steps=1_500)
+        return {"encoder": "backbone", "manifold": manifold, "clusterer": "kmeans"}
 
     def describe(self) -> list[tuple[str, ...]]:
         channels, height, width = self.shape_

@@ -4,6 +4,7 @@ A table's `attrs` may say how it spells what cannot be told from a column alone:
 ``decimal`` ("." or ",", or None for unknown) and ``dayfirst`` (True or False).
 """
 
+import re
 import unicodedata
 import warnings
 from collections.abc import Iterable
@@ -69,11 +70,9 @@ def to_text(cells: pd.Series) -> pd.Series:
 
 def to_categories(cells: pd.Series) -> pd.Series:
     """Return each cell's `key`, with "" for a blank. Whole numbers lose their decimals: 2.0 is 2."""
-    codes, values = pd.factorize(to_text(cells).str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True))
-    return pd.Series(
-        np.array([*(key(value).removesuffix(".") for value in values), ""], dtype=object)[codes],
-        index=cells.index,
-    )
+    codes, values = pd.factorize(to_text(cells))
+    names = [key(re.sub(r"^(-?[0-9]+)[.,]0$", r"\1", value)).removesuffix(".") for value in values.tolist()]
+    return pd.Series(np.array([*names, ""], dtype=object)[codes], index=cells.index)
 
 
 def first_spellings(cells: pd.Series) -> pd.Series:

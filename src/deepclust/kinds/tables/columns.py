@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.stats import skew
 
 from deepclust.errors import InputError
 from deepclust.judging.prototypes import SIZE
@@ -30,10 +29,11 @@ def infer_role(cells: pd.Series) -> tuple[Role, str]:
     filled = (cells if numeric else read.to_text(cells)).dropna()
     if filled.empty:
         return "ignore", "empty"
-    if not numeric and read.looks_like_dates(cells):
+    only_words = not numeric and not re.search(r"\d|inf", "".join(filled.unique()), re.IGNORECASE)
+    if not (numeric or only_words) and read.looks_like_dates(cells):
         return ("date", "") if filled.nunique() > 1 else ("ignore", "constant")
-    zero_padded = not numeric and filled.str.fullmatch(r"0\d+").any()
-    if not (zero_padded or isinstance(cells.dtype, pd.CategoricalDtype)):
+    zero_padded = not (numeric or only_words) and filled.str.fullmatch(r"0\d+").any()
+    if not (zero_padded or only_words or isinstance(cells.dtype, pd.CategoricalDtype)):
         numbers = read.to_numbers(filled)
         numbers = numbers[~np.isnan(numbers)]
         if len(numbers) >= 0.8 * len(filled):
@@ -77,7 +77,8 @@ def is_skewed(numbers: np.ndarray) -> bool:
     bulk = numbers[(numbers >= low) & (numbers <= high)]
     if low < 0 or len(np.unique(bulk)) <= 10:
         return False
-    return bool(skew(bulk / high) > 1 or bulk.mean() > 2 * np.median(bulk))
+    offsets = (bulk - bulk.mean()) / high
+    return bool(np.mean(offsets**3) > offsets.std() ** 3 or bulk.mean() > 2 * np.median(bulk))
 
 
 class NumberColumn(Settings):
