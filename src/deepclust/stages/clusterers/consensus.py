@@ -118,7 +118,12 @@ class Consensus(Clusterer):
         if 0 < survey.groups.max() < count:
             shaped.append(divided(points, survey.groups, positions, count))
         mixtures = [full_mixture(points, labels, 30, ridge=1e-4) for labels in (*starts, shaped[0])]
+
+        def cut(labels: np.ndarray) -> float:
+            """At two scales: thin arms that lie side by side are parted only among the nearest few."""
+            return float(np.prod([normalised_cut(labels, positions[:, :size]) + 0.01 for size in (5, None)]))
+
         # A boundary that winds between single rows cuts a little less by luck, so smooth ones get a start.
-        found = [(0.7 * normalised_cut(labels, positions), labels) for labels in mixtures]
-        found += [(normalised_cut(labels, positions), labels) for labels in (*shaped, *starts)]
+        found = [(0.5 * cut(labels), labels) for labels in mixtures]
+        found += [(cut(labels), labels) for labels in (*shaped, *starts)]
         return min(found, key=lambda each: (count - each[1].max(), each[0]))[1]
