@@ -146,11 +146,17 @@ def customers():
 
 @pytest.fixture
 def server(tmp_path):
-    """Serve a folder on loopback."""
+    """Serve a folder on loopback. Each status in `outages` answers one request first."""
     folder = tmp_path / "served"
     folder.mkdir()
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+    outages = []
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(outages.pop()) if outages else super().do_GET()
+
+    handler = functools.partial(Handler, directory=folder)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as httpd:
         threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
-        yield SimpleNamespace(folder=folder, url=f"http://127.0.0.1:{httpd.server_port}/")
+        yield SimpleNamespace(folder=folder, outages=outages, url=f"http://127.0.0.1:{httpd.server_port}/")
         httpd.shutdown()

@@ -81,9 +81,19 @@ def test_kshape_agrees_with_tslearn_and_ignores_shifts():
     for each, label, start in zip(series, truth, rng.integers(5, 35, 20), strict=True):
         each[0, start : start + 10] += np.hanning(10) if label else np.tile([1, -1], 5)
     model = DeepClustering(2, encoder=None, clusterer="kshape", outlier_share=0, random_state=0).fit(series)
-    theirs = KShape(2, random_state=model.stages_.clusterer.random_state).fit(model.prepared(series)[:, 0])
+    theirs = KShape(2, n_init=10, random_state=model.stages_.clusterer.random_state).fit(
+        model.prepared(series)[:, 0]
+    )
     np.testing.assert_array_equal(model.labels_, theirs.labels_)
     assert adjusted_rand_score(truth, model.labels_) == 1
+
+
+def test_kshape_tells_combinations_of_shapes_in_two_channels_apart():
+    groups, shapes = np.arange(48) % 4, np.sin(np.outer([1, 4], np.linspace(0, np.pi, 60)))
+    X = np.stack([shapes[groups % 2], shapes[groups // 2]], axis=1)
+    X += np.random.default_rng(0).normal(0, 0.2, X.shape)
+    labels = DeepClustering(4, encoder=None, clusterer="kshape", random_state=0).fit_predict(X)
+    assert adjusted_rand_score(groups, labels) == 1
 
 
 def test_auto_clusters_small_grey_images():

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from deepclust import DEC, N2D, AutoCluster, DeepClustering
+from deepclust import DEC, IDEC, N2D, AutoCluster, DeepClustering
 from deepclust.errors import InputError
 from deepclust.stages.clusterers import KMeans
 from deepclust.stages.encoders import MLP, VAE
@@ -161,3 +161,13 @@ def test_networks_are_built_once_for_any_number_of_predictions(blobs, monkeypatc
     monkeypatch.delattr(MLP, "build")
     np.testing.assert_array_equal(model.predict(blobs[0][:1]), model.labels_[:1])
     assert pickle.loads(pickle.dumps(model)).stages_.encoder.weights_
+
+
+def test_idec_refuses_a_fine_tuner_that_would_make_it_dec(blobs):
+    with pytest.raises(InputError, match="reconstructs"):
+        IDEC(3, finetune=FineTune(max_steps=20)).fit(blobs[0])
+
+
+def test_hdbscan_records_no_choice_that_it_did_not_use(blobs):
+    model = DeepClustering(encoder=None, clusterer="hdbscan").fit(blobs[0])
+    assert (model.n_clusters_, model.choice_) == (3, None)

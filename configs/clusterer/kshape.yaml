@@ -1,4 +1,4 @@
 # For series, with no encoder or manifold.
 _target_: deepclust.stages.clusterers.KShape
-n_init: 1
+n_init: 10
 max_iter: 100

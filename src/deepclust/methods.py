@@ -1,6 +1,22 @@
 """The named methods. Each is `DeepClustering` with other defaults, and takes all of its parameters."""
 
+from typing import Self
+
+from deepclust.errors import InputError
 from deepclust.pipeline import DeepClustering
+from deepclust.tags import tag_of
+
+
+class _Reconstructing(DeepClustering):
+    """A method that DEC's own fine-tuner would silently turn into DEC."""
+
+    def check(self) -> Self:
+        if tag_of(type(self.finetune)) == "finetune/dec" and not self.finetune.reconstruction_weight:
+            raise InputError(
+                f"{type(self).__name__} reconstructs while it fine-tunes, and this FineTune does not. "
+                "Give it a reconstruction_weight, or use IDECTuner or DTCTuner."
+            )
+        return super().check()
 
 
 class N2D(DeepClustering):
@@ -27,7 +43,7 @@ class DEC(DeepClustering):
     finetune = "dec"
 
 
-class IDEC(DeepClustering):
+class IDEC(_Reconstructing):
     """DEC that keeps reconstructing while it fine-tunes.
 
     References
@@ -38,7 +54,7 @@ class IDEC(DeepClustering):
     finetune = "idec"
 
 
-class DTC(DeepClustering):
+class DTC(_Reconstructing):
     """A temporal autoencoder, fine-tuned on MSE + KL under a distance between series.
 
     A 2-D array is read as one series a row.

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
+import pyarrow as pa
 from pydantic import Field
 from sklearn.base import ClusterMixin, TransformerMixin, clone
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import ClassifierTags, Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from deepclust.errors import InputError
@@ -105,7 +106,7 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
                 tuner, data = steps.finetune(runner, plan, data, inliers, count)
             manifold, layout = steps.lay_out(runner, plan, data.codes[sampled], count or most or USUAL_MOST)
             survey = steps.survey(data, structure, sampled, layout)
-            if count is None:
+            if count is None and not getattr(plan.clusterer, "counts_itself", False):
                 count, choice = steps.count(runner, survey, fewest, most)
             clusterer, prototypes, count = steps.cluster(runner, plan, tuner, survey, count)
             if plan.manifold and not manifold:
@@ -130,6 +131,8 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         )
         self.plan_ = {slot: type(stage).__name__ for slot, stage in vars(plan).items() if stage is not None}
         self.n_features_in_ = getattr(kind, "n_features_in_", values.shape[1])
+        self.shape_ = values.shape[1:]
+        self._keep_names(X)
         self.n_clusters_, self.choice_, self.structure_ = count, choice, structure.verdict
         self.labels_, self.confidence_, self.outliers_ = result.labels, result.confidence, result.outliers
         self.probabilities_, self.codes_, self.embedding_ = (
@@ -142,6 +145,13 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         self.curves_, self.seconds_, self.cached_ = runner.curves, runner.seconds, runner.cached
         self.hardware_, self.reading_ = runner.trainer.hardware(), dict[str, Any]()
         return self
+
+    def _keep_names(self, X: Any) -> None:
+        names = list(X.column_names if isinstance(X, pa.Table) else getattr(X, "columns", ()))
+        if names and all(isinstance(name, str) for name in names):
+            self.feature_names_in_ = np.array(names, dtype=object)
+        else:
+            self.__dict__.pop("feature_names_in_", None)
 
     def _range(self) -> tuple[int, int | None]:
         """Return the fewest and the most clusters allowed."""
@@ -175,7 +185,8 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
     def prepared(self, X: Any) -> np.ndarray:
         """Return the rows as the encoder sees them."""
         check_is_fitted(self)
-        return self.preparer_.prepared(self.preparer_.rows(X))
+        self.preparer_.check_batch(rows := self.preparer_.rows(X))
+        return self.preparer_.prepared(rows)
 
     def assign(self, X: Any) -> Assignment:
         """Return labels, probabilities, confidence and outlier flags, in one pass."""
@@ -192,6 +203,17 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
     def transform(self, X: Any) -> np.ndarray:
         """Return the rows in the space that was clustered: on the manifold, or else as codes."""
         return flat(self._forward(self.prepared(X)).embedding)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return a name for each column that `transform` gives."""
+        check_is_fitted(self)
+        if input_features is not None:
+            if not np.array_equal(input_features, getattr(self, "feature_names_in_", input_features)):
+                raise InputError("input_features is not equal to feature_names_in_.")
+            if len(input_features) != self.n_features_in_:
+                raise InputError(f"input_features should have length equal to {self.n_features_in_}.")
+        width = self._forward(np.zeros((1, *self.shape_), np.float32)).embedding[0].size
+        return np.array([f"{type(self).__name__.lower()}{n}" for n in range(width)], dtype=object)
 
     def heatmap(self, X: Any) -> np.ndarray:
         """Return (rows, time) weights, 0 to 1, for the steps that led to each cluster. Padding is NaN."""
@@ -249,6 +271,10 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = self.kind in ("auto", "table")
+        tags.input_tags.allow_nan = self.kind == "series"
+        # scikit-learn's sparse checks read this of whatever has predict_proba.
+        tags.classifier_tags = ClassifierTags(multi_class=self.n_clusters != 2)
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 

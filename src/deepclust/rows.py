@@ -1,8 +1,11 @@
 """Arrays of rows: taking them in, how many we accept, and finding copies and samples among them."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils import check_array
 
 from deepclust.errors import InputError
@@ -12,6 +15,7 @@ Rows = Any
 
 MAX_VALUES = 1_000_000_000
 """The most numbers that a data set may hold once prepared: 4 GB as float32."""
+MAX_COLUMNS = 100_000
 
 
 def dimensions(data: Any) -> int:
@@ -23,6 +27,8 @@ def dimensions(data: Any) -> int:
 
 def as_numbers(data: Any, axes: tuple[int, ...], what: str) -> np.ndarray:
     """Return the data as an array of numbers, refusing it unless it has one of these numbers of axes."""
+    if np.ma.is_masked(data):
+        data = data.astype(float).filled(np.nan)
     try:
         array = check_array(data, ensure_all_finite=False, allow_nd=True, ensure_2d=1 not in axes)
     except ValueError as error:
@@ -47,9 +53,35 @@ def check_size(values: int, advice: str = "Cluster a sample, then predict the re
         raise InputError(f"The data holds {values:,} values, and the limit is {MAX_VALUES:,}. {advice}")
 
 
+def check_columns(count: int) -> None:
+    """Refuse a table that is too wide."""
+    if count > MAX_COLUMNS:
+        raise InputError(f"The table has {count:,} columns, and the limit is {MAX_COLUMNS:,}.")
+
+
+def check_bytes(path: Path, limit: int) -> None:
+    """Refuse a file that would have to be read whole, and could not be within a laptop's memory."""
+    if (size := path.stat().st_size) > limit:
+        raise InputError(
+            f"{path.name} is {size / 1e6:,.0f} MB, and the limit for such a file is {limit / 1e6:,.0f} MB. "
+            "Cluster a sample, then predict the rest in parts."
+        )
+
+
 def flat(values: np.ndarray) -> np.ndarray:
     """Return a plain (rows, features) view."""
     return np.asarray(values).reshape(len(values), -1)
+
+
+def joined(parts: Sequence[Rows]) -> Rows:
+    """Return frames, arrays or lists end to end."""
+    if len(parts) == 1:
+        return parts[0]
+    if isinstance(parts[0], pd.DataFrame):
+        return pd.concat(parts)
+    return (
+        np.concatenate(parts) if isinstance(parts[0], np.ndarray) else [row for part in parts for row in part]
+    )
 
 
 def hashes(values: np.ndarray) -> np.ndarray:

@@ -54,6 +54,11 @@ TAGS = {
     "part/closeness": "judging.confidence.Closeness",
     "part/steadiness": "judging.confidence.Steadiness",
     "part/number_column": "kinds.tables.columns.NumberColumn",
+    "part/clock_column": "kinds.tables.columns.ClockColumn",
+    "part/numbers": "kinds.cells.numbers.Numbers",
+    "part/dates": "kinds.cells.dates.Dates",
+    "part/clock": "kinds.cells.clocks.Clock",
+    "part/durations": "kinds.cells.clocks.Durations",
     "part/category_column": "kinds.tables.columns.CategoryColumn",
 }
 _BY_PATH = {f"deepclust.{path}": tag for tag, path in TAGS.items()}

@@ -48,3 +48,10 @@ def test_paper_presets_follow_the_data_set():
     assert [
         compose("model=idec_paper", f"data={d}").finetune.refresh_interval for d in ("usps", "mnist")
     ] == [30, 140]
+
+
+def test_a_file_can_be_given_every_setting_of_either_autoencoder():
+    written = set(OmegaConf.load(CONFIGS / "encoder/autoencoder.yaml")) - {"_target_"}
+    assert written == {
+        name for tag in ("mlp", "temporal") for name in tagged(f"encoder/{tag}")().get_params()
+    }

@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,8 @@ from PIL import Image
 from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
-from deepclust import AutoCluster
+from deepclust import AutoCluster, load
+from deepclust.cli import own_data
 
 NAME = "Kunden März (1).csv"
 
@@ -137,3 +139,42 @@ def test_a_table_is_clustered_without_torch_or_a_compiler_and_the_choice_is_expl
     assert record["n_clusters_choice"]["k"] == [4, 5, 6, 7, 8, 9]
     for text in (output, Path("out/report.html").read_text()):
         assert "Chose 6 clusters" in text and "was not close" in text and "column: luck" in text
+
+
+def test_the_total_time_includes_reading(customers, cli, result, monkeypatch):
+    clock, real = time.perf_counter, own_data.read
+    monkeypatch.setattr(time, "perf_counter", lambda: clock() + late)
+    late = 0
+
+    def slow(*arguments):
+        nonlocal late
+        late = 1_000
+        return real(*arguments)
+
+    monkeypatch.setattr(own_data, "read", slow)
+    customers.to_csv("a.csv", index=False)
+    cli("cluster", "a.csv", "--model", "kmeans", "-k", 3, "--out", "out")
+    assert result("out")["seconds"]["total"] > result("out")["seconds"]["read"] >= 1_000
+
+
+def test_a_name_outside_the_outputs_encoding_does_not_end_the_run(customers, python):
+    customers.rename(columns={"age": "年齢"}).to_csv("a.csv", index=False)
+    command = ["-c", "from deepclust.cli.app import main; main()", "cluster", "a.csv", "-k", 3]
+    assert r"\u5e74\u9f62" in python(*command, PYTHONIOENCODING="cp1252")
+
+
+def test_subfolders_score_and_do_not_set_the_number_of_clusters(cli, result):
+    for number in range(60):
+        pixels = np.random.default_rng(number).integers(0, 25, (8, 8), np.uint8)
+        pixels[number % 3] = 255
+        (folder := Path(f"scans/2024-0{number % 2}")).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels).save(folder / f"{number}.png")
+    cli("cluster", "scans", "--model", "kmeans", "--out", "out")
+    assert result("out")["n_clusters"] == 3 and result("out")["metrics"]["ari"] < 0.1
+
+
+def test_a_long_tables_model_has_its_labels_in_the_files_order(cli):
+    lines = (f"m{7 * n % 12},{t},{t * (-1) ** (n > 5) + n / 99 * t * t}" for n in range(12) for t in range(9))
+    Path("a.csv").write_text("\n".join(["who,t,v", *lines]))
+    cli("cluster", "a.csv", "--id", "who", "--time", "t", "-k", 2, "--model", "kmeans", "--out", "out")
+    assert load("out/model").labels_.tolist() == pd.read_csv("out/labels.csv")["cluster"].tolist()

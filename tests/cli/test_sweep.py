@@ -108,3 +108,29 @@ def test_baselines_run_once_beside_the_four_distances(cli, real):
     distances = [f"model=dtc finetune.distance={name}" for name in ("eucl", "cid", "cor", "acf")]
     assert cells(Path("sweep")).index.tolist() == [*distances, "model=kmeans"]
     assert cells(Path("sweep")).loc["model=kmeans", "published"] == 0.6025
+
+
+def test_under_submitit_a_killed_job_lets_the_others_finish(sweep, cli):
+    Path("doomed.py").write_text(
+        "import os, time\nfrom sklearn.cluster import KMeans\n"
+        "class Doomed(KMeans):\n"
+        "    def fit(self, X):\n"
+        "        os.kill(os.getpid(), 9) if self.n_clusters == 2 else time.sleep(5)\n"
+        "        return super().fit(X)\n"
+    )
+    arguments = [
+        *sweep[:4],
+        "report=false",
+        "model=kmeans",
+        "~clusterer",
+        "+clusterer._target_=doomed.Doomed",
+    ]
+    output = cli(
+        "train", *arguments, "n_clusters=2,3", "hydra/launcher=submitit_local", "hydra.sweep.dir=s", code=1
+    )
+    assert "Traceback" not in output.err and "killed" in output.err
+    assert cells(Path("s"))[["seeds", "failed"]].to_numpy().tolist() == [[0, 1], [1, 0]]
+
+
+def test_a_job_that_meets_slurms_time_limit_is_queued_again(cli):
+    assert "max_num_timeout: 20" in cli("train", "hydra/launcher=slurm", "--cfg", "hydra").out

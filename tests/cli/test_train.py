@@ -1,4 +1,5 @@
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -164,3 +165,27 @@ def test_a_wheel_built_through_the_sdist_runs_in_an_empty_folder(python, result,
     ).startswith(site)
     python("site/bin/deepclust", "train", "model=kmeans", "hydra.run.dir=run", PYTHONPATH=site)
     assert result("run")["status"] == "ok" and Path("run/report.html").exists()
+
+
+def test_a_file_of_series_gets_the_temporal_encoder(cli, result):
+    np.save("series.npy", np.random.default_rng(0).normal(size=(20, 1, 16)))
+    run = ["train", "data=file", "data.path=series.npy", "manifold=none", "n_clusters=2", "report=false"]
+    cli(*run, "encoder.steps=2", "hydra.run.dir=run")
+    assert result("run")["stages"]["encoder"] == "Temporal"
+    assert "Temporal, which has no setting 'hidden'" in cli(*run, "encoder.hidden=[8]", code=1).err
+
+
+def test_a_name_that_hydra_cannot_parse_comes_with_the_way_to_write_it(customers, cli):
+    customers.to_csv("März (1).csv", index=False)
+    run = ["train", "data=file", "model=kmeans", "n_clusters=3", "report=false"]
+    advice = cli(*run, "data.path=März (1).csv", code=1).err.partition("write ")[2]
+    cli(*run, *shlex.split(advice.removesuffix(".\n")))
+
+
+def test_a_login_to_a_server_with_a_port_is_found(monkeypatch, python):
+    Path("netrc").write_text(f"machine 127.0.0.1:8080\n  login user\n  password {'k' * 40}\n")
+    monkeypatch.delenv("WANDB_API_KEY", raising=False)
+    ask = "import wandb; from deepclust.cli.tracking import _has_key; print(_has_key())"
+    quiet = {"NETRC": "netrc", "WANDB_MODE": "offline", "WANDB_ERROR_REPORTING": "false"}
+    found = [python("-c", ask, WANDB_BASE_URL=f"http://127.0.0.1:{port}", **quiet) for port in (8080, 81)]
+    assert found == ["True\n", "False\n"]

@@ -8,9 +8,16 @@ import pytest
 from torchvision.datasets import MNIST
 
 from deepclust.errors import InputError
-from deepclust.experiments import benchmarks, ucr
+from deepclust.experiments import benchmarks, download, ucr
 from deepclust.experiments.download import fetch
 from deepclust.storage.locations import data_folder
+
+
+@pytest.fixture(autouse=True)
+def only_our_server(server, monkeypatch):
+    monkeypatch.setattr(ucr, "URL", server.url)
+    monkeypatch.setattr(ucr, "ZENODO_URL", server.url)
+    monkeypatch.setattr(download, "RETRY", download.RETRY.new(backoff_factor=0))
 
 
 def test_a_download_is_checked_and_fetched_once(server, tmp_path):
@@ -60,7 +67,6 @@ def test_har_is_an_archive_within_an_archive(server, monkeypatch):
 
 
 def test_a_ucr_set_is_downloaded_and_a_misspelt_one_gets_a_suggestion(server, monkeypatch):
-    monkeypatch.setattr(ucr, "URL", server.url)
     with zipfile.ZipFile(server.folder / "Coffee.zip", "w") as archive:
         for split in ("TRAIN", "TEST"):
             archive.writestr(f"Coffee_{split}.ts", f"@classLabel true TRAIN TEST\n@data\n1,2,3:{split}\n")
@@ -69,6 +75,33 @@ def test_a_ucr_set_is_downloaded_and_a_misspelt_one_gets_a_suggestion(server, mo
         ucr.load_ucr("GunPiont")
     with pytest.raises(InputError, match="put Trace_TRAIN and Trace_TEST"):
         ucr.load_ucr("Trace")
+
+
+def test_zenodo_comes_first_and_an_outage_is_tried_again(server):
+    (files := server.folder / ucr.RECORDS["Coffee"] / "files").mkdir(parents=True)
+    for split in ("TRAIN", "TEST"):
+        (files / f"Coffee_{split}.ts").write_text(f"@classLabel true\n@data\n1,2,3:{split}\n")
+    server.outages.extend([503, 502])
+    assert ucr.load_ucr("Coffee").labels.tolist() == ["TRAIN", "TEST"] and not server.outages
+
+
+@pytest.mark.parametrize(
+    ("sent", "cause"), [(b"<!DOCTYPE html><p>Back soon", "web page"), (b"PK", "archive")]
+)
+def test_what_is_not_the_archive_is_not_kept(sent, cause, server):
+    (server.folder / "Coffee.zip").write_bytes(sent)
+    with pytest.raises(InputError, match=cause):
+        ucr.load_ucr("Coffee")
+    assert not list(data_folder().rglob("*.zip"))
+
+
+def test_an_archive_that_would_fill_the_disk_is_refused(server, monkeypatch):
+    monkeypatch.setattr(download, "MAX_BYTES", 5_000)
+    with zipfile.ZipFile(server.folder / "Coffee.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("Coffee_TRAIN.ts", "0" * 10_000)
+    with pytest.raises(InputError, match="would unpack to more"):
+        ucr.load_ucr("Coffee")
+    assert not list(data_folder().rglob("*.ts"))
 
 
 @pytest.mark.parametrize(
@@ -86,7 +119,7 @@ def test_real_sets_have_their_published_sizes(name, file, shape, real):
 
 
 def test_both_ucr_formats_give_the_same_series(real):
-    from deepclust.kinds.series.reading import parse_ts
+    from deepclust.kinds.series.archives import parse_ts
 
     path = real("ucr-ts/GunPoint/GunPoint_TRAIN.ts")
     rows, labels = parse_ts(path.read_text(), path.name)

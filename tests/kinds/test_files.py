@@ -1,20 +1,25 @@
+import gzip
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
-from PIL import Image
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from deepclust.errors import InputError
+from deepclust.kinds.decoding import read_text
 from deepclust.kinds.files import load_file
-from deepclust.kinds.tables import reading
+from deepclust.kinds.sheets import delimited, reading
 from deepclust.kinds.tables.kind import Table
 from deepclust.stages.prepare import Prepare
 
 
 def features(path):
     dataset = load_file(path, id="customer", labels="segment")
-    return dataset.ids.tolist(), Table().fit(dataset.rows, Prepare()).transform(dataset.rows).tolist()
+    rows = Table().rows(dataset.rows)
+    return dataset.ids.tolist(), Table().fit(rows, Prepare()).transform(rows).tolist()
 
 
 def respelt(table, form):
@@ -37,11 +42,28 @@ VARIANTS = {
     "separator line": lambda t: ("sep=|\n" + t.to_csv(index=False, sep="|")).encode(),
     "units": lambda t: t.to_csv(index=False).replace("\n", "\n,years,EUR,,,\n", 1).encode(),
     "code fence": lambda t: f"```csv\n{t.to_csv(index=False)}```\n".encode(),
+    "summaries": lambda t: (
+        t.to_csv(index=False) + "Total (120),,9,,,\nAverage,4,5,,,\nMax,6,7,,,\n"
+    ).encode(),
+    "dashes": lambda t: t.to_csv(index=False).replace("\n", "\n-,-,-,-,-,-\n", 1).encode(),
+    "spaces": lambda t: t.to_string(index=False).encode(),
+    "markdown": lambda t: (
+        ("|" + t.to_csv(index=False, sep="|").replace("\n", "|\n|"))[:-1]
+        .replace("\n", "\n|---|:-:|---|---|---|---|\n", 1)
+        .encode()
+    ),
+    "quoted": lambda t: t.to_csv(index=False, quoting=1).encode(),
+    "stray quotes": lambda t: t.to_csv(index=False).replace(",Bonn", ',"Bonn', 2).encode(),
+    "stray quotes that pair up": lambda t: (
+        t.to_csv(index=False).replace(",young\n", ',"young\n', 1).replace(",old\n", ',old"\n', 1).encode()
+    ),
+    "header again": lambda t: (t[:50].to_csv(index=False) + t[50:].to_csv(index=False)).encode(),
+    "euros": lambda t: t.assign(spend=t["spend"].map("€{:,.2f}".format)).to_csv(index=False).encode(),
     "total": lambda t: (t.to_csv(index=False) + "Total,,99999,,,\n").encode(),
 }
 
 
-@pytest.mark.parametrize("variant", [*VARIANTS, "xlsx", "parquet"])
+@pytest.mark.parametrize("variant", [*VARIANTS, "xlsx", "parquet", "parts", "jsonl", "json", "csv.gz"])
 def test_a_file_as_people_save_it_reads_like_the_clean_one(variant, customers):
     customers.to_csv("clean.csv", index=False)
     path = f"other.{'csv' if variant in VARIANTS else variant}"
@@ -50,6 +72,14 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(variant, customers):
         typed.to_excel(path, index=False, startrow=2, startcol=1)
     elif variant == "parquet":
         typed.to_parquet(path)
+    elif variant == "parts":
+        Path(path).mkdir()
+        for number in range(12):
+            typed[10 * number : 10 * number + 10].to_parquet(f"{path}/part.{number}.parquet")
+    elif variant.startswith("json"):
+        customers.to_json(path, orient="records", lines=variant == "jsonl")
+    elif variant == "csv.gz":
+        Path(path).write_bytes(gzip.compress(Path("clean.csv").read_bytes()))
     else:
         Path(path).write_bytes(VARIANTS[variant](customers))
     assert features(path) == features("clean.csv")
@@ -62,9 +92,154 @@ def test_a_first_row_of_unknown_numbers_is_not_taken_for_units():
     assert len(load_file("a.csv").rows) == 10
 
 
-def test_a_file_without_a_header_loses_no_row():
-    Path("a.csv").write_text("1.5,2\n3,4\n5,6\n")
-    assert len(load_file("a.csv").rows) == 3
+@pytest.mark.parametrize(
+    ("first", "below", "is_header"),
+    [
+        ("1.5,2", "3,4", False),
+        ("4,5,6", "3,7,5", False),
+        ("5.1,3.5,setosa", "4.9,3.1,setosa", False),
+        ("2024-01-31,7", "2024-02-01,9", False),
+        ("0,1,2", "0.5,1.5,2.5", True),
+        ("land,2020,2021", "Peru,500,3000", True),
+        ("400.5,402.1,403.9,405.2", "0.1,0.2,0.3,0.2", True),
+        ("meter,2024-01-01,2024-01-02", "a,5,6", True),
+        (",0,1", "0,1,2", True),
+    ],
+)
+def test_a_first_line_is_a_header_only_if_it_is_unlike_the_rows(first, below, is_header):
+    Path("a.csv").write_text("\n".join([first, *[below] * 9]))
+    assert len(load_file("a.csv").rows) == 10 - is_header
+
+
+def test_a_first_line_that_could_be_either_is_the_users_to_settle():
+    Path("a.csv").write_text("1,2,3\n3,1,2\n2,2,1\n1,3,3\n")
+    with pytest.raises(InputError, match="--header or --no-header"):
+        load_file("a.csv")
+    assert [len(load_file("a.csv", header=header).rows) for header in (True, False)] == [3, 4]
+
+
+def test_names_as_r_and_as_careless_people_write_them():
+    Path("a.tsv").write_text('"x"\t"x"\n"p1"\t1\t2\n"p2"\t3\t4\n')
+    assert load_file("a.tsv").rows.to_dict("list") == {"column 1": ["p1", "p2"], "x": [1, 3], "x.1": [2, 4]}
+
+
+def test_every_line_is_a_row_or_is_listed_and_an_id_is_the_position():
+    Path("a.csv").write_text(
+        'Sales\nx,y,z\n1,2,a\n,,\n3,4,"two\nlines"\n\n5,6,c\n7,8,d\nTotal,20,\nSource: us\n'
+    )
+    dataset = load_file("a.csv")
+    assert dataset.ids.tolist() == [0, 2, 4, 5] and dataset.lines.tolist() == [3, 5, 8, 9]
+    assert dataset.remarks == [
+        "Left out line 1: above the header.",
+        "Left out lines 4, 7: empty.",
+        "Left out line 10: a total (Total).",
+        "Left out line 11: a remark (Source: us).",
+    ]
+
+
+@pytest.mark.parametrize("last", ["Max,41,Ulm", "Total,41,Paris", "Average,,Ulm"])
+def test_a_row_with_a_name_like_a_summary_is_kept(last):
+    Path("a.csv").write_text("name,age,city\n" + "".join(f"p{n},3{n},Bonn\n" for n in range(9)) + last)
+    assert len(load_file("a.csv").rows) == 10
+
+
+def test_a_row_may_lack_its_last_field_where_nothing_can_have_shifted():
+    Path("a.csv").write_text("a,b,remark\n1,2,x\n3,4\n5,6,y\n7,8,z\n")
+    assert load_file("a.csv").rows["b"].tolist() == [2, 4, 6, 8]
+
+
+def test_a_huge_cell_and_a_late_umlaut_are_read():
+    text = f'a,b\n1,"{"x" * 200_000}"\n' + "2,y\n" * 300_000 + "3,ä\n"
+    for encoding in ("utf-8", "cp1252"):
+        Path("a.csv").write_text(text, encoding)
+        assert load_file("a.csv").rows["b"].iloc[[0, -1]].tolist() == ["x" * 200_000, "ä"]
+
+
+@settings(max_examples=60)
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([(",", "."), (";", ","), ("\t", "."), ("\t", ","), ("|", "."), (",", ",")]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    st.sampled_from(["{}", "€{}", "{} kg", "R$ {}", "{} kr"]),
+    st.sampled_from(["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%y", "%d %b %Y", "%Y%m%d", "%B %d, %Y"]),
+    st.sampled_from([0, 1]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_a_table_survives_any_dialect(seed, marks, encoding, unit, form, quoting, ending):
+    rng, (separator, decimal) = np.random.default_rng(seed), marks
+    amounts, days = rng.normal(0, 3_000, 450).round(2), rng.integers(0, 18_000, 450)
+    words = rng.choice(["Köln", "a, b", 'say "hi"', "x;y", "two\nlines", "NA"], 450)
+    spelt = [
+        unit.format(f"{a:,.2f}".translate(str.maketrans(",.", ".,") if decimal == "," else {}))
+        for a in amounts
+    ]
+    table = pd.DataFrame(
+        {"amount": spelt, "word": words, "day": pd.to_datetime(days, unit="D").strftime(form)}
+    )
+    table.to_csv(
+        "a.csv", index=False, sep=separator, encoding=encoding, quoting=quoting, lineterminator=ending
+    )
+    if ending == "\r" and not quoting:  # pandas then leaves a line break unquoted.
+        table.to_csv("a.csv", index=False, sep=separator, encoding=encoding)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "BLOCK", 100)
+        rows = load_file("a.csv").rows
+    found = {column.name: column.read(cells) for column, cells in Table().fit(rows, Prepare()).columns(rows)}
+    np.testing.assert_allclose(found["amount"], amounts)
+    np.testing.assert_array_equal(found["day"], days)
+    assert rows["word"].tolist() == words.tolist()
+
+
+@given(st.text("ab€−äöü£, \n1", min_size=1))
+def test_valid_utf_8_is_always_utf_8(text):
+    Path("a.txt").write_bytes(text.encode())
+    assert read_text(Path("a.txt")) == text
+
+
+def test_a_workbook_is_read_as_it_is_seen():
+    book = openpyxl.Workbook()
+    for row in range(99):
+        book.active.append([row, row])
+    book.active.sheet_state, shown, other = (
+        "veryHidden",
+        book.create_sheet("Plots"),
+        book.create_sheet("Other"),
+    )
+    for row in [["id", "share", "size"], *([n, n / 8, 1.125] for n in range(1, 7))]:
+        shown.append(row)
+        shown.cell(shown.max_row, 1).number_format, shown.cell(shown.max_row, 2).number_format = "00000", "0%"
+    shown["E3"], other["A1"], other["A2"], book.active = "checked by Ann", "x", 5, 1
+    book.save("a.xlsx")
+    dataset = load_file("a.xlsx", id="id")
+    assert dataset.ids[0] == "00001" and dataset.rows.iloc[0].to_dict() == {"share": "12.5%", "size": 1.125}
+    assert "beside the table, from column 5, line 3" in dataset.notes[1]
+    assert load_file("a.xlsx", sheet="other").rows.to_dict("list") == {"x": [5]}
+    with pytest.raises(InputError, match="no sheet 'third'"):
+        load_file("a.xlsx", sheet="third")
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "npy", "csv.gz"])
+def test_a_damaged_file_is_read_whole_or_refused_in_one_line(suffix, customers):
+    path = Path(f"a.{suffix}")
+    save = {"xlsx": customers.to_excel, "parquet": customers.to_parquet, "csv.gz": customers.to_csv}
+    save.get(suffix, lambda path: np.save(path, np.ones((120, 3))))(path)
+    good, refused = path.read_bytes(), 0
+    for cut in np.linspace(9, len(good) - 9, 12).astype(int):
+        for content in (good[:cut], good[:cut] + b"\xff" * 8 + good[cut + 8 :]):
+            path.write_bytes(content)
+            try:
+                assert len(load_file(path).rows) == 120
+            except InputError:
+                refused += 1
+    assert refused >= 12
+
+
+def test_parquet_keeps_a_named_index_and_its_folders_values():
+    table = pd.DataFrame({"x": [1.5, 2.5], "region": ["north", "south"]}, pd.RangeIndex(7, 9, name="id"))
+    table.to_parquet("a.parquet")
+    assert load_file("a.parquet", id="id").ids.tolist() == ["7", "8"]
+    table.reset_index().to_parquet("parts", partition_cols=["region"])
+    assert load_file("parts").rows["region"].tolist() == ["north", "south"]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +247,11 @@ def test_a_file_without_a_header_loses_no_row():
     [
         ("a.csv", "", {}, "empty"),
         ("a.csv", "a,b\n", {}, "no rows"),
-        ("a.csv", "a,a\n1,2\n", {}, "two columns named 'a'"),
+        ("a.csv", "a,b,c\n1,2,3\n4,5\n6,7,8\n7,8,9\n", {}, "line 3 has 2 field"),
+        ("a.csv", 'a,b\n1,x\n2,3,"y,z\n3,x\n4,x\n', {}, "line 3 has a quote"),
+        ("a.csv", "a," * 100_000 + "a\n", {}, "the limit is 100,000"),
+        ("a.jsonl", '{"a": 1}\n{"a": \n', {}, "line 2 is not JSON"),
+        ("a.csv", "i,t,v\nx,1,1\nx,soon,2\n", {"id": "i", "time": "t"}, "Line 3 has 'soon' in column 't'"),
         ("a.csv", "a,b\n1,2\n3,4\n5,6,7\n8,9\n", {}, "line 4 has more fields"),
         ("a.csv", "customer,b\n1,2\n", {"id": "custmer"}, "Did you mean 'customer'"),
         ("a.csv", "i,t,v\nx,1,1\nx,1,2\n", {"id": "i", "time": "t"}, "Series 'x' has two rows for t 1"),
@@ -81,6 +260,7 @@ def test_a_file_without_a_header_loses_no_row():
         ("a.ts", "@data\n1,2\n1,x\n", {}, "a.ts, line 3: could not convert"),
         ("a.xlsx", "not a workbook", {}, "could not be read"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_bad_files_name_the_cause(name, text, layout, message):
     Path(name).write_text(text)
@@ -89,35 +269,7 @@ def test_bad_files_name_the_cause(name, text, layout, message):
 
 
 def test_a_file_past_the_limit_is_refused_unread():
-    with Path("big.csv").open("wb") as file:
-        file.truncate(reading.MAX_BYTES["text"] + 1)
-    with pytest.raises(InputError, match="limit for such a file is 1,000 MB"):
-        load_file("big.csv")
-
-
-def test_a_long_table_in_any_order_becomes_series_with_gaps():
-    Path("a.csv").write_text("who,t,u,v\nb,10,7,0\na,4,3,6\na,1,1,4\nb,9,8,0\na,2,2,5\n")
-    dataset = load_file("a.csv", id="who", time="t")
-    np.testing.assert_array_equal(dataset.rows[0], [[1, 2, np.nan, 3], [4, 5, np.nan, 6]])
-    np.testing.assert_array_equal(dataset.rows[1], [[8, 7], [0, 0]])
-    assert dataset.ids[dataset.input_order].tolist() == ["b", "a"] and dataset.channels == ["u", "v"]
-
-
-def test_images_come_upright_in_one_size_and_strays_are_listed():
-    for name in ("photos/cats", "photos/dogs"):
-        Path(name).mkdir(parents=True)
-    picture = Image.new("L", (20, 10))
-    picture.paste(255, (0, 0, 10, 10))
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    picture.save("photos/cats/plain.png")
-    picture.rotate(90, expand=True).save("photos/cats/turned.jpg", exif=exif, quality=100)
-    picture.resize((40, 20), Image.Resampling.NEAREST).convert("RGBA").save("photos/dogs/large.PNG")
-    Image.fromarray(np.asarray(picture).astype(np.uint16) * 257).save("photos/dogs/deep.png")
-    Path("photos/dogs/notes.txt").write_text("woof")
-    Path("photos/dogs/cut.png").write_bytes(Path("photos/cats/plain.png").read_bytes()[:45])
-    dataset = load_file("photos")
-    assert dataset.ids.tolist() == ["cats/plain.png", "cats/turned.jpg", "dogs/deep.png", "dogs/large.PNG"]
-    assert dataset.labels.tolist() == ["cats", "cats", "dogs", "dogs"]
-    assert np.abs(dataset.rows[:, 0] - np.asarray(picture, float)).mean(axis=(1, 2)).max() < 4
-    assert len(dataset.notes) == 2
+    with Path("big.xlsx").open("wb") as file:
+        file.truncate(reading.MAX_WORKBOOK_BYTES + 1)
+    with pytest.raises(InputError, match="limit for such a file is 200 MB"):
+        load_file("big.xlsx")

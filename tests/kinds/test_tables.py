@@ -1,78 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.datasets import load_digits
 
 from deepclust.errors import InputError
-from deepclust.kinds.tables.cells import to_categories, to_days, to_numbers
-from deepclust.kinds.tables.columns import infer_role
+from deepclust.kinds.cells.words import Cells
 from deepclust.kinds.tables.kind import Table
+from deepclust.kinds.tables.roles import infer_role
 from deepclust.stages.prepare import Prepare
 
 RNG = np.random.default_rng(0)
-
-
-def column(values, name="x", **attrs):
-    cells = pd.Series(values, name=name)
-    cells.attrs = attrs
-    return cells
-
-
-@pytest.mark.parametrize(
-    ("cells", "expected"),
-    [
-        (["1,234.5", " 2 ", "N/A"], [1234.5, 2, np.nan]),
-        (["1.234,5", "1.250", "-"], [1234.5, 1250, np.nan]),
-        (["1 234,5 €", "−3,0 €", "1'000"], [1234.5, -3, 1000]),
-        (["１２", "1\u202f234\u202f567", "٣"], [12, 1234567, np.nan]),
-        (["$1,200", "(3.50)", "12%", "1e-3", "+4"], [1200, -3.5, 12, 0.001, 4]),
-    ],
-)
-def test_numbers_as_people_type_them(cells, expected):
-    np.testing.assert_array_equal(to_numbers(column(cells)), expected)
-
-
-@given(st.lists(st.integers(-(10**9), 10**9), min_size=1), st.booleans())
-def test_numbers_survive_either_spelling(cents, german):
-    text = [f"{each / 100:,.2f}" for each in cents]
-    text = [each.translate(str.maketrans(",.", ".,")) for each in text] if german else text
-    np.testing.assert_allclose(to_numbers(column(text)), np.array(cents) / 100)
-
-
-def test_a_truly_ambiguous_number_is_an_error_until_the_mark_is_named():
-    with pytest.raises(InputError, match=r"'1\.250' could be a decimal"):
-        to_numbers(column(["1.250"], decimal=None))
-    assert to_numbers(column(["1.250"], decimal=",")) == [1250]
-
-
-@pytest.mark.parametrize(
-    "dates",
-    [
-        ["1970-01-02", "1970-02-13"],
-        ["02.01.1970", "13.02.1970"],
-        ["1/2/1970", "2/13/1970"],
-        ["2 Jan 1970", "February 13, 1970"],
-        ["1970/01/02 00:00", "13/02/1970"],
-    ],
-)
-def test_dates_as_people_type_them(dates):
-    np.testing.assert_array_equal(to_days(column([*dates, ""])), [1, 43, np.nan])
-
-
-def test_a_truly_ambiguous_date_is_an_error_until_the_order_is_named():
-    with pytest.raises(InputError, match="day or the month"):
-        to_days(column(["01/02/1970"]))
-    assert to_days(column(["01/02/1970"], dayfirst=True)) == [31]
-
-
-def test_categories_ignore_case_and_spacing():
-    assert to_categories(column([" New  York", "new york.", "NA", 2.0, "2"])).tolist() == ["new york"] * 2 + [
-        "",
-        "2",
-        "2",
-    ]
 
 
 @pytest.mark.parametrize(
@@ -91,10 +28,54 @@ def test_categories_ignore_case_and_spacing():
         (["01", "02"] * 100, "category", ""),
         ([True, False] * 100, "category", ""),
         (["2024-01-05", "2024-03-20"] * 100, "date", ""),
+        ([20240105, 20240320] * 100, "date", ""),
+        (["08:30", "11:15 PM"] * 100, "clock", ""),
+        (["26:30:00", "0:15:00"] * 100, "duration", ""),
+        (pd.to_timedelta(RNG.permutation(200) * 977, unit="s"), "duration", ""),
+        (RNG.integers(2 * 10**9, 9 * 10**9, 200), "number", ""),
+        (np.sort(RNG.integers(1_600_000_000, 1_700_000_000, 200)), "number", ""),
+        (RNG.integers(4 * 10**15, 5 * 10**15, 200), "ignore", "looks like an ID"),
+        (RNG.permutation(500)[:200], "ignore", "looks like an ID"),
+        (["05", *map(str, RNG.integers(10, 80, 299))], "number", ""),
+        ([f"{day:02}" for day in RNG.integers(1, 32, 300)], "number", ""),
+        (["01234", "80331", "04109"] * 60, "category", ""),
+        ([f"{each:.1f}" if each > 0 else "not measured" for each in RNG.uniform(-9, 9, 200)], "number", ""),
+        ([1.0, None] * 100, "category", ""),
+        (["NA", "None"] * 100, "category", ""),
+        ([f"{row}{seat}" for row in range(1, 4) for seat in "ABCD"] * 9, "category", ""),
+        (["1st", "2nd", "3rd"] * 60, "category", ""),
+        (["18-24", "25-34", "35+"] * 60, "category", ""),
+        (["1.2.3", "1.4.10", "2.0.11"] * 60, "category", ""),
+        ([f"name{'x' * (n % 130)}" for n in range(200)], "ignore", "too many values (130)"),
     ],
 )
 def test_roles(cells, role, reason):
-    assert infer_role(column(cells)) == (role, reason)
+    assert infer_role(Cells(pd.Series(cells, name="x")))[:2] == (role, reason)
+
+
+@pytest.mark.parametrize("name", ["body mass index", "price_index", "minutes_on_phone", "no", "key", "id"])
+def test_a_name_alone_makes_no_id(name):
+    rng = np.random.default_rng(1)
+    for values in (rng.normal(28, 6, 300), rng.normal([500, 5_000] * 30, 300)):
+        assert infer_role(Cells(pd.Series(values.round(), name=name))).role == "number"
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("customer_id", RNG.integers(100_000, 999_999, 50).repeat(4)),
+        ("phone", RNG.integers(10**9, 10**10, 200)),
+        ("Unnamed: 0", np.sort(RNG.permutation(9_000)[:30])),
+    ],
+)
+def test_a_name_tips_the_balance_where_the_values_fit(name, values):
+    assert infer_role(Cells(pd.Series(values, name=name))).role == "ignore"
+
+
+def test_a_time_of_day_wraps_at_midnight():
+    table = pd.DataFrame({"start": ["23:55", "00:05", "12:00", "11:00"]})
+    late, early, noon, _ = Table().fit(table, Prepare()).transform(table)
+    assert np.linalg.norm(late - early) < np.linalg.norm(late - noon) / 20
 
 
 def test_no_column_swamps_the_rest(customers):
@@ -116,8 +97,6 @@ def test_new_tables_may_be_reordered_and_have_extra_columns_and_unseen_categorie
     assert not preparer.transform(customers.assign(city="Ulm"))[:, 2:5].any()
     with pytest.raises(InputError, match="'spend' is missing"):
         preparer.transform(customers.drop(columns="spend"))
-    with pytest.raises(InputError, match="'age' should hold a number, but has 'old'"):
-        preparer.transform(customers.assign(age="old"))
 
 
 def test_blanks_take_the_median_and_infinity_is_refused():

@@ -1,5 +1,6 @@
 import signal
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -166,3 +167,11 @@ def test_every_network_runs_on_the_trainers_device(shape, stages, monkeypatch):
     rows = np.random.default_rng(0).random((30, *shape))
     DeepClustering(2, **stages, trainer=Trainer(max_steps=1), random_state=0).fit(rows).assign(rows)
     assert moves == {marked}
+
+
+def test_a_stray_checkpoint_is_not_resumed_under_slurm(blobs, monkeypatch):
+    for name in ("SLURM_NTASKS", "SLURM_JOB_NAME"):
+        monkeypatch.setenv(name, "1")
+    Path("hpc_ckpt_1.ckpt").write_text("another job's")
+    model = DEC(3, encoder=MLP(hidden=[8], steps=5), finetune=None, random_state=0).fit(blobs[0])
+    assert model.curves_["pretrain"][0]["step"] == 1

@@ -4,6 +4,7 @@ defaults:
 
 partition: null
 timeout_min: 120
+max_num_timeout: 20  # A job that meets the limit is queued again, and goes on from its checkpoint.
 cpus_per_task: 2
 mem_gb: 8
 gpus_per_node: null

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from deepclust.cli.terminal import console, one_line_errors
+from deepclust.cli.terminal import console, escape_what_cannot_be_printed, one_line_errors
 
 app = typer.Typer(
     help="Deep clustering of tables, images and time series.",
@@ -16,10 +16,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-Source = Annotated[Path, Argument(help="A CSV, TSV, xlsx, Parquet, npy or ts file, or a folder of images.")]
+Source = Annotated[Path, Argument(help="A CSV, xlsx, Parquet, JSON, npy or ts file, or a folder.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result at --out.")]
 Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark, where the file leaves it open.")]
 DayFirst = Annotated[bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024.")]
+Sheet = Annotated[str | None, Option(help="The sheet of a workbook. Default: the largest that is shown.")]
+Header = Annotated[bool | None, Option(help="Whether the first line names the columns, if that is unclear.")]
 Id = Annotated[str | None, Option("--id", help="The column that names each row or series.")]
 
 
@@ -40,7 +42,7 @@ def cluster(
     ignore: Annotated[list[str] | None, Option(help="A column to leave out. Repeat for more.")] = None,
     role: Annotated[
         list[str] | None,
-        Option(help="COLUMN=ROLE, with number, amount, date, category or ignore. Repeat for more."),
+        Option(help="COLUMN=ROLE: number, amount, date, clock, duration, category or ignore. Repeatable."),
     ] = None,
     series_rows: Annotated[
         bool, Option("--series-rows", help="Each row of the table is one series.")
@@ -49,6 +51,8 @@ def cluster(
         Literal["series", "channel", "none"],
         Option(help="'series' compares shapes and erases levels; 'channel' keeps levels."),
     ] = "series",
+    sheet: Sheet = None,
+    header: Header = None,
     decimal: Decimal = None,
     dayfirst: DayFirst = None,
     seed: Annotated[int, Option(min=0)] = 0,
@@ -76,6 +80,8 @@ def cluster(
         labels=labels,
         ignore=ignore or [],
         series_rows=series_rows,
+        sheet=sheet,
+        header=header,
         decimal=decimal,
         dayfirst=dayfirst,
     )
@@ -101,6 +107,8 @@ def predict(
     source: Source,
     out: Annotated[Path, Option(help="The CSV file to write.")],
     id_column: Id = None,
+    sheet: Sheet = None,
+    header: Header = None,
     decimal: Decimal = None,
     dayfirst: DayFirst = None,
     trust: Annotated[list[str] | None, Option(help="A class of your own that the model may build.")] = None,
@@ -113,7 +121,16 @@ def predict(
     from deepclust.cli.own_data import predict_file
 
     predict_file(
-        model, source, out, trust or [], overwrite=overwrite, id=id_column, decimal=decimal, dayfirst=dayfirst
+        model,
+        source,
+        out,
+        trust or [],
+        overwrite=overwrite,
+        id=id_column,
+        sheet=sheet,
+        header=header,
+        decimal=decimal,
+        dayfirst=dayfirst,
     )
 
 
@@ -152,6 +169,7 @@ def cache(
 
 def main() -> None:
     """Run the command line."""
+    escape_what_cannot_be_printed()
     with one_line_errors():
         if sys.argv[1:2] == ["train"]:  # Hydra parses its own arguments.
             train()

@@ -3,10 +3,11 @@
 import hashlib
 import json
 import re
+import shlex
 from pathlib import Path
 from typing import Any
 
-from hydra.errors import InstantiationException
+from hydra.errors import InstantiationException, OverrideParseException
 from hydra.utils import instantiate
 from omegaconf import DictConfig, MissingMandatoryValue, OmegaConf
 
@@ -73,6 +74,10 @@ def explain(error: BaseException) -> DeepclustError:
     """Return one of Hydra's many-line complaints as one line."""
     if isinstance(error, MissingMandatoryValue):
         return InputError(f"A value is needed: add {error.full_key}=... to the command.")
+    if isinstance(error, OverrideParseException):
+        name, _, value = error.override.partition("=")
+        quoted = shlex.quote(f'{name}="{value}"')
+        return InputError(f"Hydra cannot parse {error.override}. If that is one value, write {quoted}.")
     text = re.split(r"Config search path:|\n\s+full_key:|See https://", str(error))[0]
     if options := getattr(error, "options", None):
         text = f"{text.partition('Available options')[0].strip()}. Choose from {', '.join(options)}."

@@ -18,7 +18,7 @@ from deepclust.cli.tracking import Tracker, tracking
 from deepclust.errors import DeepclustError
 from deepclust.experiments.summary import summarise
 from deepclust.experiments.sweeps import Result, read_result
-from deepclust.kinds.dataset import Dataset, Layout
+from deepclust.kinds.dataset import Dataset
 from deepclust.pipeline import DeepClustering
 from deepclust.progress import watching
 from deepclust.storage.archive import versions
@@ -27,6 +27,8 @@ from deepclust.storage.fingerprint import fingerprint, own_code
 
 log = logging.getLogger("deepclust")
 MOST_NOTES = 20
+KEPT = ("id", "time", "labels", "ignore", "series_rows", "sheet", "header")
+"""What a model keeps of its file's layout. Each column keeps its own spelling."""
 
 
 class _Watcher(Display):
@@ -54,6 +56,7 @@ class Job:
     Attributes
     ----------
     settings : everything that decides the result.
+    load, start : the data, or what reads it; and when the work began.
     about : how the job was asked for, which a sweep's table labels it by.
     sweep : the name of the sweep that it belongs to. Such a job is not run again once it has finished.
     workers : how many jobs share this machine.
@@ -61,7 +64,8 @@ class Job:
 
     folder: Path
     settings: dict[str, Any]
-    load: Callable[[], Dataset]
+    load: Dataset | Callable[[], Dataset]
+    start: float = field(default_factory=time.perf_counter)
     about: dict[str, Any] = field(default_factory=dict)
     logger: dict[str, Any] | None = None
     cache_dir: str | None = None
@@ -71,7 +75,7 @@ class Job:
 
     def run(self) -> Result:
         """Do the job, in a folder that the caller holds. Return its record, which also tells of a failure."""
-        self._start, earlier = time.perf_counter(), read_result(self.folder) or {}
+        earlier = read_result(self.folder) or {}
         data = self.settings["data"]
         self._record = {**self.about, "data": data.get("name") or data.get("path"), "settings": self.settings}
         display = _Watcher(bars=self.workers == 1, quiet=bool(self.sweep))
@@ -83,9 +87,10 @@ class Job:
 
     def _attempt(self, display: _Watcher, earlier: Result) -> Result:
         try:
-            display.stage("read")
-            dataset = self.load()
-            model = build_model(self.settings, dataset.n_classes, self.cache_dir)
+            if callable(self.load):
+                display.stage("read")
+            dataset = self.load() if callable(self.load) else self.load
+            model = build_model(self.settings, dataset.n_classes * dataset.counts_classes, self.cache_dir)
         except Exception:
             with self._tracking():  # A job refused this early is still a run of the sweep, closed as failed.
                 raise
@@ -94,10 +99,10 @@ class Job:
             return earlier | {"skipped": True}
         if self.sweep:
             write_json(self.folder / "result.json", self._ended({"status": "unfinished"}))
-        for note in dataset.notes[:MOST_NOTES]:
+        for note in dataset.remarks[:MOST_NOTES]:
             display.note(note)
-        if len(dataset.notes) > MOST_NOTES:
-            display.note(f"The report lists {len(dataset.notes) - MOST_NOTES:,} more.")
+        if len(dataset.remarks) > MOST_NOTES:
+            display.note(f"The report lists {len(dataset.remarks) - MOST_NOTES:,} more.")
         if self.workers > 1 and model.trainer.threads is None:
             model.trainer.threads = max(joblib.cpu_count() // self.workers, 1)
         with self._tracking() as display.tracker, model.trainer.check().confined():
@@ -121,14 +126,17 @@ class Job:
         return written and "metrics" in earlier and all(earlier.get(key) == self._record[key] for key in keys)
 
     def _fit_and_write(self, model: DeepClustering, dataset: Dataset, display: Display) -> Result:
-        seconds = {"read": time.perf_counter() - self._start}
+        seconds = {"read": time.perf_counter() - self.start}
         model.fit(dataset.rows)
         display.stage("report")
-        fitted_at, values = time.perf_counter(), model.prepared(dataset.rows)
+        fitted_at, values = time.perf_counter(), model.preparer_.prepared(model.preparer_.rows(dataset.rows))
         result = summarise(model, values, dataset.labels)
-        result |= {"columns": model.preparer_.describe(), "notes": dataset.notes}
-        layout = {key: value for key, value in self.settings["data"].items() if key in Layout().get_params()}
-        model.reading_ = {"layout": layout, "channels": dataset.channels}
+        result |= {"columns": model.preparer_.describe(), "notes": dataset.remarks}
+        result["left_out"] = [
+            {"reason": why, "lines": lines} for why, lines in dataset.lines_left_out.items()
+        ]
+        layout = {key: value for key, value in self.settings["data"].items() if key in KEPT}
+        model.reading_ = {"layout": layout, "channels": dataset.channels, "spellings": dataset.spellings}
         with replacing_files(self.folder, OUTPUTS) as aside:
             write_labels_and_model(model, dataset, aside)
             if self.report:
@@ -153,7 +161,7 @@ class Job:
         return tracking(build(self.logger), self.folder, self.settings | self.about, self.sweep)
 
     def _ended(self, outcome: Result, seconds: dict[str, float] | None = None) -> Result:
-        seconds = {"total": time.perf_counter() - self._start, **(seconds or {})}
+        seconds = {"total": time.perf_counter() - self.start, **(seconds or {})}
         timing = {"seconds": {name: round(value, 3) for name, value in seconds.items()}}
         return outcome | timing | self._record | {"versions": versions(), "finished": time.time()}
 

@@ -1,5 +1,6 @@
 """A run's labels, model and report."""
 
+import copy
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,10 @@ def write_labels_and_model(model: DeepClustering, dataset: Dataset, folder: Path
         outliers=model.outliers_,
     )
     write_labels(folder / "labels.csv", dataset, assignment)
-    model.save(folder / "model")
+    saved = copy.copy(model)  # Its rows are to be in the order of labels.csv, too.
+    for name in ("labels_", "confidence_", "outliers_"):
+        setattr(saved, name, getattr(model, name)[dataset.input_order])
+    saved.save(folder / "model")
 
 
 def write_page(

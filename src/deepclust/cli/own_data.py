@@ -1,6 +1,7 @@
 """`deepclust cluster` and `deepclust predict`. File and column names never pass through Hydra's grammar."""
 
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,8 @@ from deepclust.cli.destinations import check_labels_file, claimed
 from deepclust.cli.job import Job
 from deepclust.cli.terminal import Display, console, plain, show_summary
 from deepclust.errors import DeepclustError, InputError, suggest
-from deepclust.kinds import find_kind
 from deepclust.kinds.dataset import Layout
-from deepclust.kinds.files import read
+from deepclust.kinds.files import kind_of, read
 from deepclust.pipeline import load
 from deepclust.progress import watching
 from deepclust.report.labels import write_labels
@@ -40,12 +40,11 @@ def cluster_file(
     """Cluster a file or an image folder with a named model, and fill `folder`."""
     if model not in (models := sorted(path.stem for path in (CONFIGS / "model").glob("*.yaml"))):
         raise InputError(f"There is no model {model!r}. {suggest(model, models)}")
+    start = time.perf_counter()
     with Display() as display, watching(display):
-        dataset = read(source, layout, find_kind(kind, lambda each: each.claims(source, layout)))
-    found = find_kind(kind, lambda each: each.recognises(dataset.rows))
+        display.stage("read")
+        dataset = read(source, layout, kind_of(source, layout, kind))
     overrides = [f"model={model}", "data=file", f"kind={kind}"]
-    if model in ("n2d", "dec", "idec"):
-        overrides.append(f"encoder={found.autoencoder}")
     with hydra.initialize_config_dir(str(CONFIGS), version_base="1.3"):
         config = hydra.compose("train", [*overrides, "data.path=''"], return_hydra_config=True)
     settings = settings_of(config)
@@ -58,7 +57,8 @@ def cluster_file(
     job = Job(
         folder=folder,
         settings=settings,
-        load=lambda: dataset,
+        load=dataset,
+        start=start,
         about={"choices": {group: config.hydra.runtime.choices[group] for group in GROUPS}},
         logger=OmegaConf.to_container(config.logger, resolve=True),  # type: ignore[arg-type]
         cache_dir=str(folder / UNFINISHED),
@@ -78,10 +78,16 @@ def predict_file(
     sys.path.append(str(Path.cwd()))  # Where a user's trusted stages are.
     model = load(path, trusted)
     settings = model.reading_.get("layout", {}) | {name: v for name, v in changes.items() if v is not None}
-    layout = Layout(**settings | {"new": True, "channels": model.reading_.get("channels", ())})
+    layout = Layout(
+        **settings
+        | {
+            "new": True,
+        }
+        | {name: v for name, v in model.reading_.items() if name != "layout"}
+    )
     with Display() as display, watching(display):
         dataset = read(source, layout, model.preparer_)
-        for note in dataset.notes:
+        for note in dataset.remarks:
             display.note(note)
         display.stage("predict")
         assignment = model.assign(dataset.rows)

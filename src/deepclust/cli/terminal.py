@@ -1,8 +1,10 @@
 """What the terminal shows: progress, a short summary, and errors of one line."""
 
+import io
 import re
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +25,13 @@ MOST_LINES = 60
 def plain(text: object) -> str:
     """Return text on one line, with no character that a terminal would obey."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", str(text)).strip()
+
+
+def escape_what_cannot_be_printed() -> None:
+    """Keep a name from ending the run where output is redirected in a narrow encoding, as on Windows."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def show_error(message: object) -> None:
@@ -107,12 +116,10 @@ class Display(Watcher):
     def roles(self, lines: Sequence[tuple[str, ...]]) -> None:
         if self.quiet:
             return
-        usual = [line for line in lines if line[1] == "number"]
-        if len(lines) > MOST_LINES and usual:
-            lines = [
-                *(line for line in lines if line[1] != "number"),
-                (f"{len(usual):,} columns", "number", ""),
-            ]
+        if len(lines) > MOST_LINES:  # Columns that are alike share a line.
+            alike = Counter(sorts := [(role, remark * (role == "ignore")) for _, role, remark in lines])
+            rare = [line for line, sort in zip(lines, sorts, strict=True) if alike[sort] <= MOST_LINES / 3]
+            lines = rare + [(f"{n:,} columns", *sort) for sort, n in alike.items() if n > MOST_LINES / 3]
         show_grid(lines)
 
 

@@ -1,11 +1,13 @@
 """Weights & Biases: one closed run a job, offline unless the user asks otherwise."""
 
+import netrc
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 from unittest import mock
+from urllib.parse import urlsplit
 
 from deepclust.errors import InputError
 from deepclust.settings import Settings
@@ -122,7 +124,11 @@ def _without_folders(value: Any) -> Any:
 
 def _has_key() -> bool:
     import wandb
-    from requests.utils import get_netrc_auth
 
-    in_environment = any(os.environ.get(name) for name in ("WANDB_API_KEY", "WANDB_IDENTITY_TOKEN_FILE"))
-    return in_environment or get_netrc_auth(wandb.setup().settings.base_url) is not None
+    if any(os.environ.get(name) for name in ("WANDB_API_KEY", "WANDB_IDENTITY_TOKEN_FILE")):
+        return True
+    server = urlsplit(wandb.setup().settings.base_url).netloc  # `wandb login` files the key with the port.
+    for path in [os.environ["NETRC"]] if os.environ.get("NETRC") else ["~/.netrc", "~/_netrc"]:
+        with suppress(OSError, netrc.NetrcParseError):
+            return netrc.netrc(Path(path).expanduser()).authenticators(server) is not None
+    return False

@@ -18,7 +18,16 @@ from omegaconf.errors import OmegaConfBaseException
 
 from deepclust.cli.config import CONFIGS, GROUPS, build, explain, settings_of
 from deepclust.cli.destinations import claimed
-from deepclust.cli.terminal import console, one_line_errors, plain, scores_line, show_error, show_summary
+from deepclust.cli.slurm import waiting_for_every_job
+from deepclust.cli.terminal import (
+    console,
+    escape_what_cannot_be_printed,
+    one_line_errors,
+    plain,
+    scores_line,
+    show_error,
+    show_summary,
+)
 from deepclust.errors import DeepclustError
 from deepclust.storage.files import locked
 
@@ -92,9 +101,11 @@ def main() -> None:
     """Run what the command line's overrides ask for."""
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors, and we word them.
     start, SweepStart.sweep = time.time(), None
+    escape_what_cannot_be_printed()
     with _worded_errors():
         try:
-            hydra.main(config_path=str(CONFIGS), config_name="train", version_base="1.3")(run_job)()
+            with waiting_for_every_job():
+                hydra.main(config_path=str(CONFIGS), config_name="train", version_base="1.3")(run_job)()
         finally:
             if SweepStart.sweep is not None:
                 from deepclust.cli.sweep import finish

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.datasets import load_digits
 
 from deepclust.errors import InputError, suggest
-from deepclust.experiments.download import fetch
+from deepclust.experiments.download import fetch, unpacked
 from deepclust.kinds.dataset import Dataset
 from deepclust.storage.locations import data_folder
 
@@ -67,11 +67,11 @@ def _pendigits(root: Path) -> Arrays:
 
 def _har(root: Path) -> Arrays:
     with zipfile.ZipFile(fetch(HAR_URL, root / "har" / "har.zip")) as outer:
-        inner = zipfile.ZipFile(io.BytesIO(outer.read("UCI HAR Dataset.zip")))
+        inner = zipfile.ZipFile(io.BytesIO(unpacked(outer, "UCI HAR Dataset.zip")))
 
     def read(prefix: str) -> np.ndarray:
         names = [f"UCI HAR Dataset/{split}/{prefix}_{split}.txt" for split in ("train", "test")]
-        return np.concatenate([np.loadtxt(io.BytesIO(inner.read(name))) for name in names])
+        return np.concatenate([np.loadtxt(io.BytesIO(unpacked(inner, name))) for name in names])
 
     return read("X"), read("y").astype(int)
 

@@ -1,29 +1,33 @@
 """The UCR and UEA archives of time series (Dau et al. 2018; Bagnall et al. 2018)."""
 
+import csv
 import re
 import zipfile
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
 
 from deepclust.errors import InputError, suggest
-from deepclust.experiments.download import fetch
+from deepclust.experiments.download import fetch, unpacked
 from deepclust.kinds.dataset import Dataset
 from deepclust.kinds.decoding import read_text
-from deepclust.kinds.series.reading import parse_ts, parse_tsv
+from deepclust.kinds.series.archives import parse_ts, parse_tsv
 from deepclust.storage.files import replacing
 from deepclust.storage.locations import data_folder
 
 URL = "https://timeseriesclassification.com/aeon-toolkit/"
-NAMES = Path(__file__).with_name("ucr_names.txt").read_text(encoding="utf-8").split()
+ZENODO_URL = "https://zenodo.org/records/"
+RECORDS = dict(csv.reader(Path(__file__).with_name("ucr_sets.csv").read_text("utf-8").splitlines()[1:]))
+"""Each known set's record in Zenodo's tsml community, as aeon 1.6 lists them."""
 SPLITS = ("TRAIN", "TEST")
 
 
 def load_ucr(name: str) -> Dataset:
     """Return a set with train and test pooled: from `ucr/<name>/` in the data folder, or else downloaded."""
     root = data_folder() / "ucr"
-    known = {each.casefold(): each for each in [*NAMES, *(path.name for path in root.glob("*/"))]}
+    known = {each.casefold(): each for each in [*RECORDS, *(path.name for path in root.glob("*/"))]}
     name = known.get(str(name).casefold(), str(name))
     # The archives grow, so an unknown name is tried, unless it is nearly a known one.
     misspelt = name.casefold() not in known and get_close_matches(name.casefold(), known, cutoff=0.8)
@@ -51,14 +55,24 @@ def _pair(folder: Path) -> list[Path]:
 
 
 def _download(folder: Path) -> None:
+    """Fetch a set from Zenodo, or else from the archive's own site, which has outages."""
+    files = [f"{folder.name}_{split}.ts" for split in SPLITS]
+    placed = folder.with_suffix(".zip").exists()
+    if not placed and (record := RECORDS.get(folder.name)):
+        with suppress(InputError):
+            for file in files:
+                fetch(f"{ZENODO_URL}{record}/files/{file}", folder / file)
+            return
     path = fetch(f"{URL}{folder.name}.zip", folder.with_suffix(".zip"))
     try:
         with zipfile.ZipFile(path) as archive:
             members = {Path(member).name: member for member in archive.namelist()}
-            for file in (f"{folder.name}_{split}.ts" for split in SPLITS):
+            for file in files:
                 with replacing(folder / file) as temporary:
-                    temporary.write_bytes(archive.read(members[file]))
+                    temporary.write_bytes(unpacked(archive, members[file]))
     except (zipfile.BadZipFile, KeyError) as error:
-        raise InputError(
-            f"{path} is not an archive of that set's .ts files. Delete it to try again."
-        ) from error
+        advice = "Delete it to try again." if placed else "Try again later."
+        raise InputError(f"{path} is not an archive of that set's .ts files. {advice}") from error
+    finally:
+        if not placed:
+            path.unlink()

@@ -1,6 +1,6 @@
 """What the pipeline and the report ask of a kind of data."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -11,7 +11,7 @@ from deepclust.drawing import Figure
 from deepclust.errors import InputError
 from deepclust.judging.survey import NARROW
 from deepclust.kinds import curves
-from deepclust.kinds.dataset import Dataset, Layout
+from deepclust.kinds.dataset import Dataset, Layout, whole
 from deepclust.rows import Rows, check_size, finite, flat
 from deepclust.settings import Settings
 from deepclust.stages.manifolds import Forces
@@ -54,7 +54,13 @@ class Kind(Settings):
 
     def read(self, path: Path, layout: Layout) -> Dataset:
         """Read a file or a folder. Once fitted, read it as new data for the model."""
-        raise InputError(f"{type(self).__name__} has no `read`, so it cannot read {path.name}.")
+        if type(self).parts is Kind.parts:
+            raise InputError(f"{type(self).__name__} has no `read`, so it cannot read {path.name}.")
+        return whole(self.parts(path, layout))
+
+    def parts(self, path: Path, layout: Layout) -> Iterator[Dataset]:
+        """Yield what `read` gives, a piece at a time. A kind supplies one or the other."""
+        yield self.read(path, layout)
 
     def recognises(self, data: Any) -> bool:
         """Say whether data in memory is of this kind, where the user has not said."""
@@ -72,6 +78,9 @@ class Kind(Settings):
     def transform(self, rows: Rows) -> np.ndarray:
         """Return scaled numbers: for each row (features), (channels, time) or (channels, height, width)."""
         raise NotImplementedError
+
+    def check_batch(self, rows: Rows) -> None:
+        """Raise `InputError` if new rows, taken together, are not what the model was fitted on."""
 
     def prepared(self, rows: Rows) -> np.ndarray:
         """Return `transform`'s result as the stages need it."""

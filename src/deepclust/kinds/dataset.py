@@ -1,15 +1,18 @@
 """A data set as the commands see it, and how its file is laid out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from deepclust.errors import InputError
-from deepclust.rows import Rows
+from deepclust.kinds.cells.words import Cells, first_spellings
+from deepclust.rows import Rows, check_size, joined
 from deepclust.settings import Settings
 
 ColumnName = str | int
@@ -24,9 +27,10 @@ class Layout(Settings):
     time : makes the table a long one: a row for each series and time, and a column for each channel.
     labels : a column of true classes, which only scores.
     series_rows : each row is one series, and each column a time step.
-    decimal, dayfirst : settle spellings that the file itself leaves open.
+    sheet : the sheet of a workbook; by default the largest that is not hidden.
+    decimal, dayfirst, header : settle what the file itself leaves open.
     new : the file is for a fitted model, so it may lack columns that the model does not use.
-    channels : the columns that are a fitted model's channels.
+    channels, spellings : the columns that are a fitted model's channels, and how they were spelt.
     """
 
     id: ColumnName | None = None
@@ -34,10 +38,13 @@ class Layout(Settings):
     labels: ColumnName | None = None
     ignore: Sequence[ColumnName] = ()
     series_rows: bool = False
+    sheet: str | int | None = None
+    header: bool | None = None
     decimal: Literal[".", ","] | None = None
     dayfirst: bool | None = None
     new: bool = False
     channels: Sequence[str] = ()
+    spellings: Mapping[str, Any] | None = None
 
     def refuse_columns(self, path: Path) -> None:
         """Raise `InputError` if columns were named, for a file that has none."""
@@ -55,8 +62,10 @@ class Dataset:
     ----------
     labels : true classes, for scoring only; None or NaN where unknown.
     ids : what names each row in the output; by default its position, from 0.
-    channels : the names of series' channels.
+    counts_classes : whether there are to be as many clusters as classes, unless the user says otherwise.
+    channels, spellings : the names of series' channels, and how the file spelt them.
     places : where each row first stood in the input, if the rows were sorted since.
+    lines, left_out : each row's line in the file, and why each other line is no row, by its number.
     notes : what the user should know of how the input was read, such as files that were skipped.
     """
 
@@ -64,8 +73,12 @@ class Dataset:
     rows: Rows
     labels: np.ndarray | None = None
     ids: np.ndarray | None = None
+    counts_classes: bool = True
     channels: list[str] = field(default_factory=list)
+    spellings: dict[str, Any] = field(default_factory=dict)
     places: np.ndarray | None = None
+    lines: np.ndarray | None = None
+    left_out: dict[int, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -82,3 +95,44 @@ class Dataset:
     def n_classes(self) -> int:
         """How many different true labels there are."""
         return 0 if self.labels is None else pd.Series(self.labels).nunique()
+
+    @property
+    def lines_left_out(self) -> dict[str, list[int]]:
+        """The lines that are no rows, by the reason."""
+        lines = defaultdict(list)
+        for line, reason in self.left_out.items():
+            lines[reason].append(line)
+        return dict(lines)
+
+    @property
+    def remarks(self) -> list[str]:
+        """The notes, and a sentence for each reason to leave a line out."""
+        sentences = (
+            f"Left out line{'s' * (len(n) > 1)} {_ranges(n)}: {why}."
+            for why, n in self.lines_left_out.items()
+        )
+        return [*self.notes, *sentences]
+
+
+def _ranges(numbers: list[int], most: int = 100) -> str:
+    runs = np.split(np.array(numbers[:100_000]), np.flatnonzero(np.diff(numbers[:100_000]) != 1)[:most] + 1)
+    shown = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:most])
+    return shown + f" and {rest:,} more" if (rest := len(numbers) - sum(map(len, runs[:most]))) else shown
+
+
+def whole(parts: Iterable[Dataset]) -> Dataset:
+    """Return a data set's parts as one."""
+    kept, size = [], 0
+    for part in parts:
+        check_size(size := size + getattr(part.rows, "size", 0))
+        kept.append(part)
+    each_row = {name: [getattr(part, name) for part in kept] for name in ("rows", "labels", "ids", "lines")}
+    dataset = replace(
+        kept[0],
+        **{name: joined(pieces) for name, pieces in each_row.items() if pieces[0] is not None},
+        left_out={line: reason for part in kept for line, reason in part.left_out.items()},
+        notes=list(dict.fromkeys(itertools.chain.from_iterable(part.notes for part in kept))),
+    )
+    if dataset.labels is None or len(kept) == 1:
+        return dataset
+    return replace(dataset, labels=first_spellings(Cells(pd.Series(dataset.labels))))

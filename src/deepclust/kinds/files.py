@@ -1,12 +1,13 @@
 """A user's own file or folder, as a `Dataset`."""
 
-import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from deepclust.errors import InputError, suggest
+from deepclust.errors import DeepclustError, InputError, suggest
 from deepclust.kinds import Kind, find_kind
 from deepclust.kinds.dataset import Dataset, Layout
 from deepclust.rows import check_size
@@ -15,24 +16,36 @@ from deepclust.rows import check_size
 def load_file(path: str, kind: Any = "auto", **settings: Any) -> Dataset:
     """Read a file or a folder. The keywords are `Layout`'s."""
     place, layout = Path(str(path)).expanduser(), Layout(**settings)
-    return read(place, layout, find_kind(kind, lambda each: each.claims(place, layout)))
+    return read(place, layout, kind_of(place, layout, kind))
+
+
+def kind_of(path: Path, layout: Layout, asked: Any) -> Kind:
+    """Return the kind of data that was asked for, or that claims this file."""
+    with reading(path):
+        return find_kind(asked, lambda each: each.claims(path, layout.check()))
 
 
 def read(path: Path, layout: Layout, kind: Kind) -> Dataset:
     """Read a file or a folder as this kind of data."""
-    layout.check()
+    with reading(path):
+        if path.suffix.lower() == ".npy" and (array := np.load(path, mmap_mode="r")).ndim > 2:
+            check_size(array.size)
+            layout.refuse_columns(path)
+            return Dataset(name=path.name, rows=np.array(array))
+        return kind.read(path, layout.check())
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong with a file into one line."""
     if not path.exists():
         beside = [each.name for each in path.parent.glob("*")]
         raise InputError(
             f"There is no file or folder {str(path)!r}. {suggest(path.name, beside) if beside else ''}"
         )
     try:
-        if path.suffix.lower() == ".npy" and (array := np.load(path, mmap_mode="r")).ndim > 2:
-            check_size(array.size)
-            layout.refuse_columns(path)
-            return Dataset(name=path.name, rows=np.array(array))
-        return kind.read(path, layout)
-    except InputError:
+        yield
+    except DeepclustError:
         raise
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path.name} could not be read: {error}") from error
+    except Exception as error:  # Each format's reader has errors of its own for a damaged file.
+        raise InputError(f"{path.name} could not be read: {error or type(error).__name__}") from error

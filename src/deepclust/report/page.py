@@ -57,7 +57,7 @@ def write_report(findings: Findings, result: dict[str, Any], folder: Path) -> No
         points=_points(findings),
         baseline=findings.baseline,
         roles=model.preparer_.describe(),
-        notes=findings.dataset.notes,
+        notes=findings.dataset.remarks,
         outliers=_rows(findings, np.flatnonzero(model.outliers_)[:20]),
         colour=colour,
     )

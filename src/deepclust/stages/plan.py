@@ -34,6 +34,11 @@ class Deferred(Settings):
         return dict(self.changes or {}) if deep else super().get_params(deep=False)
 
 
+def autoencoder(**settings: Any) -> Deferred:
+    """Return whichever autoencoder suits the data, with those settings that are not "usual"."""
+    return Deferred(name="autoencoder", changes={name: v for name, v in settings.items() if v != "usual"})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     """Unfitted settings for each stage, or None where it is left out."""
@@ -79,6 +84,10 @@ def _changed(stage: Any, slot: str, changes: dict[str, Any] | None) -> Any:
     if changes and stage is None:
         raise InputError(
             f"Auto has no {slot} for this data, so {', '.join(changes)} cannot be set. Name one."
+        )
+    for name in sorted(set(changes or ()) - set(stage.get_params() if changes else ())):
+        raise InputError(
+            f"The {slot} for this data is {type(stage).__name__}, which has no setting {name!r}."
         )
     return stage.set_params(**changes) if changes else stage
 

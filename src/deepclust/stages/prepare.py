@@ -4,7 +4,7 @@ from typing import Literal
 
 from deepclust.settings import Count, Positive, Settings
 
-Role = Literal["number", "amount", "date", "category", "ignore"]
+Role = Literal["number", "amount", "date", "clock", "duration", "category", "ignore"]
 Normalise = Literal["series", "channel", "none"]
 
 

@@ -128,12 +128,12 @@ def lay_out(runner: Runner, plan: Plan, codes: Array, n_clusters: int) -> tuple[
 
 
 def cluster(
-    runner: Runner, plan: Plan, tuner: Any, rows: Survey, n_clusters: int
+    runner: Runner, plan: Plan, tuner: Any, rows: Survey, n_clusters: int | None
 ) -> tuple[Any, Prototypes, int]:
     """Return what labels new points, unless the tuner does; the sample's prototypes; and the count."""
     if isinstance(plan.clusterer, Stage) and CENTRES in plan.clusterer.needs():
-        labels = tuner.assignments(rows.codes, runner.trainer.device).argmax(axis=1)
-        return None, Prototypes.find(rows.codes, labels), n_clusters
+        shares = tuner.assignments(rows.codes, runner.trainer.device)
+        return None, Prototypes.find(rows.codes, shares.argmax(axis=1)), shares.shape[1]
     stage = configured(
         plan.clusterer, n_clusters=n_clusters, seed=runner.seed("clusterer"), is_clusterer=True
     )
@@ -141,7 +141,7 @@ def cluster(
 
     def fit(context: Context) -> tuple[Any, tuple[Array, int]]:
         if surveys:
-            return None, (stage.fit_predict(rows), n_clusters)
+            return None, (stage.fit_predict(rows), stage.n_clusters)
         return fit_clusterer(stage, rows.layout, context.seed)
 
     kept, (labels, found) = runner.run("clusterer", [stage, rows.layout, rows.positions], fit)

@@ -96,6 +96,8 @@ class Decoder:
                 return self.arrays[name]
             case {"scalar": name}:
                 return self.arrays[name][()]
+            case {"words": words}:
+                return np.array(words, dtype=object)
             case {"path": path}:
                 return Path(path)
             case {"skops": name}:

@@ -55,6 +55,8 @@ class Encoding:
             return {"scalar": self._array(np.asarray(value))}
         if cls is np.ndarray and value.dtype != object:
             return {"array": self._array(value)}
+        if cls is np.ndarray and value.ndim == 1 and all(isinstance(each, str) for each in value):
+            return {"words": value.tolist()}
         if isinstance(value, Path):
             return {"path": str(value)}
         if inspect.isclass(value) or inspect.isfunction(value) or inspect.isbuiltin(value):

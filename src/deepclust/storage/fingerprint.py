@@ -81,7 +81,10 @@ def _parts(value: Any, definitions: list[Any]) -> Any:
     if isinstance(value, set | frozenset):
         return sorted(value, key=str)
     if isinstance(value, pd.DataFrame | pd.Series):
-        return [list(pd.DataFrame(value)), pd.util.hash_pandas_object(value, index=False).to_numpy()]
+        frame = pd.DataFrame(value)
+        rest = frame.select_dtypes(exclude="float").astype("str")  # A cell may be a list, which has no hash.
+        hashes = [pd.util.hash_pandas_object(rest, index=False).to_numpy()] if rest.size else []
+        return [list(frame), frame.select_dtypes("float").to_numpy(float, na_value=np.nan), *hashes]
     if inspect.isclass(value) or inspect.isfunction(value):
         for each in getattr(value, "__mro__", [value]):
             definitions += [each] * (each.__module__.partition(".")[0] not in _KNOWN_BY_VERSION)

@@ -7,6 +7,7 @@ import io
 import json
 import math
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -135,5 +136,30 @@ def _clusterer_2(old: dict[str, Any]) -> dict[str, Any]:
     return old
 
 
-MIGRATIONS = [_to_format_2]
+def _to_format_3(tree: Any, arrays: Arrays) -> Any:
+    """Columns get a spelling that leaves open what was not learned, and photos stay squashed."""
+    model = tree["state"] if isinstance(tree, dict) and "state" in tree else {}
+    if "preparer_" in model:
+        model["shape_"] = model["preparer_"]["state"].get("shape_", {"tuple": [model["n_features_in_"]]})
+    for tag, state in _tagged(tree):
+        if tag == "part/number_column" and state["role"] == "date":
+            spelling = {"order": None, "middle": 1970 + round(state["median_"] / 365.25), "yearless": False}
+            state["spelling_"] = {"tag": "part/dates", "state": spelling}
+        elif tag == "part/number_column":
+            spelling = {"decimal": None, "beside": None, "unit": None, "dash": False, "flag": False}
+            state["spelling_"] = {"tag": "part/numbers", "state": spelling}
+        elif tag in ("kind/images", "encoder/backbone"):
+            state["crop_" if tag == "kind/images" else "crop"] = False
+    return tree
+
+
+def _tagged(node: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield the tag and the state of each of our objects, inner ones first."""
+    for child in list(node.values()) if isinstance(node, dict) else node if isinstance(node, list) else ():
+        yield from _tagged(child)
+    if isinstance(node, dict) and isinstance(node.get("tag"), str) and "state" in node:
+        yield node["tag"], node["state"]
+
+
+MIGRATIONS = [_to_format_2, _to_format_3]
 """The first turns format 1 into 2, and so on."""

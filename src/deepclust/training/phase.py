@@ -5,6 +5,7 @@ import logging
 import math
 import signal
 import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Iterator
@@ -164,10 +165,12 @@ class Phase(pl.LightningModule):
 
     def fit(self) -> Curve:
         """Train to the end, from the last checkpoint if there is one, and return the curve."""
-        with _quiet_lightning(), _ordinary_signals():
+        # Under Slurm, Lightning resumes from any hpc_ckpt_* in its root folder, so it gets an empty one.
+        with _quiet_lightning(), _ordinary_signals(), tempfile.TemporaryDirectory() as root:
             pl.Trainer(
                 accelerator=self.context.trainer.device.type,
                 devices=1,
+                default_root_dir=root,
                 max_steps=self.steps,
                 barebones=True,
                 plugins=[LightningEnvironment()],  # One process, even inside a Slurm job.

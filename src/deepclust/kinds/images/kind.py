@@ -1,5 +1,6 @@
 """Images as a kind of data."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,7 +10,8 @@ from deepclust.drawing import Figure, grid
 from deepclust.errors import InputError
 from deepclust.kinds.base import Kind, Members
 from deepclust.kinds.dataset import Dataset, Layout
-from deepclust.kinds.images.reading import read_images
+from deepclust.kinds.images.reading import image_parts
+from deepclust.kinds.sheets.records import parquet_files
 from deepclust.rows import as_numbers, dimensions, finite, flat
 from deepclust.stages.base import SMALL_IMAGES, forms
 from deepclust.stages.manifolds import Forces
@@ -20,13 +22,13 @@ class Images(Kind):
     """Images of (channels, height, width), mapped to 0-1 with one scale for all."""
 
     def claims(self, path: Path, layout: Layout) -> bool:
-        return path.is_dir()
+        return path.is_dir() and not parquet_files(path)
 
-    def read(self, path: Path, layout: Layout) -> Dataset:
+    def parts(self, path: Path, layout: Layout) -> Iterator[Dataset]:
         if not path.is_dir():
             raise InputError(f"{path.name} is a file. Images are read from a folder.")
         layout.refuse_columns(path)
-        return read_images(path, self.shape_ if layout.new else None)
+        return image_parts(path, self.shape_ if layout.new else None, crop=not layout.new or self.crop_)
 
     def recognises(self, data: Any) -> bool:
         return dimensions(data) >= 4
@@ -41,12 +43,12 @@ class Images(Kind):
                 "Pass (rows, channels, height, width): X.transpose(0, 3, 1, 2)."
             )
         self.shape_: tuple[int, ...] = images.shape[1:]
-        self.offset_, self.spread_ = 0.0, 1.0
+        self.offset_, self.spread_, self.crop_ = 0.0, 1.0, True
         if prepare.scale == "rms":
             squares = np.einsum("ij,ij->", flat(images), flat(images), dtype=np.float64)
             self.spread_ = float(np.sqrt(squares / images.size)) or 1.0
         elif prepare.scale != "none":
-            self.offset_ = min(float(images.min()), 0.0)
+            self.offset_ = float(images.min())
             self.spread_ = (float(images.max()) - self.offset_) or 1.0
         return super().fit(images, prepare)
 

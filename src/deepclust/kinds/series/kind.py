@@ -9,13 +9,17 @@ import numpy as np
 from deepclust.errors import InputError
 from deepclust.kinds.base import Kind
 from deepclust.kinds.dataset import Dataset, Layout
+from deepclust.kinds.decoding import read_text, suffix_of
+from deepclust.kinds.series.archives import parse_ts
 from deepclust.kinds.series.heatmap import occlusion_heatmap, on_own_steps
-from deepclust.kinds.series.reading import read_series
+from deepclust.kinds.series.panels import are_series, as_series, refuse_channels_last
+from deepclust.kinds.series.reading import read_table_of_series
 from deepclust.kinds.series.resampling import fill_gaps, moments, resample, spans
-from deepclust.rows import Rows, as_numbers, check_size, dimensions
+from deepclust.rows import Rows, check_bytes, check_size
 from deepclust.stages.manifolds import Forces
 from deepclust.stages.prepare import Prepare
 
+MAX_BYTES = 1_000_000_000
 NORMALISATIONS = {
     "series": "each series on its own, which erases differences of level and amplitude",
     "channel": "each channel over all series, which keeps differences of level and amplitude",
@@ -33,21 +37,25 @@ class Series(Kind):
     autoencoder, timed = "temporal", True
 
     def claims(self, path: Path, layout: Layout) -> bool:
-        return path.suffix.lower() == ".ts" or layout.time is not None or layout.series_rows
+        return suffix_of(path) == ".ts" or layout.time is not None or layout.series_rows
 
     def read(self, path: Path, layout: Layout) -> Dataset:
-        return read_series(path, layout)
+        if suffix_of(path) != ".ts":
+            return read_table_of_series(path, layout)
+        layout.refuse_columns(path)
+        check_bytes(path, MAX_BYTES)
+        rows, labels = parse_ts(read_text(path), path.name)
+        return Dataset(name=path.name, rows=rows, labels=np.array(labels, dtype=object) if labels else None)
 
     def recognises(self, data: Any) -> bool:
-        return dimensions(data) == 3
+        return are_series(data)
 
     def rows(self, data: Any) -> Rows:
-        if isinstance(data, list | tuple) and dimensions(data) in (2, 3):
-            return [np.atleast_2d(as_numbers(series, (1, 2), "a series")) for series in data]
-        array = as_numbers(data, (2, 3), "a set of series")
-        return array.reshape(len(array), -1, array.shape[-1])
+        return as_series(data)
 
     def fit(self, rows: Sequence[np.ndarray], prepare: Prepare) -> Self:
+        if isinstance(rows, np.ndarray):
+            refuse_channels_last(rows)
         valid = spans(rows, channels := len(rows[0]))
         length = int(np.median([span.shape[1] for span in valid]))
         if length < 2:

@@ -1,6 +1,5 @@
-"""What each column of a table is, and how it becomes features of comparable weight."""
+"""How each column of a table becomes features of comparable weight."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -9,98 +8,42 @@ import pandas as pd
 
 from deepclust.errors import InputError
 from deepclust.judging.prototypes import SIZE
-from deepclust.kinds.tables import cells as read
+from deepclust.kinds.cells.clocks import DAY, Clock
+from deepclust.kinds.cells.spelling import Spelling
+from deepclust.kinds.cells.words import TRUTH, Cells, categories
+from deepclust.kinds.tables.roles import MAX_CATEGORIES, Finding, is_skewed
 from deepclust.settings import Settings
 from deepclust.stages.prepare import Role
 
-MAX_CATEGORIES = 20
 CATEGORY_WEIGHT = 0.5
 """Two rows in different categories lie 0.7 apart: half of what two random rows differ by in a number."""
 FEW_VALUES = 5
 SQUASH_BEYOND = 10.0
-_ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid|key|nr|no|index|zip|postcode|plz|phone)\.?$|^id[\W_])|[a-z]I[dD]$"
-)
-
-
-def infer_role(cells: pd.Series) -> tuple[Role, str]:
-    """Return a column's role, and the reason where it is not plain."""
-    numeric = pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_bool_dtype(cells)
-    filled = (cells if numeric else read.to_text(cells)).dropna()
-    if filled.empty:
-        return "ignore", "empty"
-    only_words = not numeric and not re.search(r"\d|inf", "".join(filled.unique()), re.IGNORECASE)
-    if not (numeric or only_words) and read.looks_like_dates(cells):
-        return ("date", "") if filled.nunique() > 1 else ("ignore", "constant")
-    zero_padded = not (numeric or only_words) and filled.str.fullmatch(r"0\d+").any()
-    if not (zero_padded or only_words or isinstance(cells.dtype, pd.CategoricalDtype)):
-        numbers = read.to_numbers(filled)
-        numbers = numbers[~np.isnan(numbers)]
-        if len(numbers) >= 0.8 * len(filled):
-            role, reason = _numeric_role(numbers, str(cells.name))
-            words = len(filled) - len(numbers)
-            return role, reason + (f" ({words} cells that are not numbers count as blank)" if words else "")
-    counts = read.to_categories(filled).value_counts()
-    if len(counts) == 1 and len(filled) > len(cells) / 2:
-        return "ignore", "constant"
-    wordy = filled.str.count(" ").mean() >= 3
-    if len(counts) > max(len(filled) / 2, 3) or (wordy and len(counts) > max(len(filled) / 10, 5)):
-        return "ignore", "free text" if wordy else "looks like an ID"
-    if counts.head(MAX_CATEGORIES).sum() < len(filled) / 3:
-        return "ignore", f"too many values ({len(counts):,})"
-    if counts.max() < SIZE:
-        return "ignore", f"no value has {SIZE} rows"
-    return "category", ""
-
-
-def _numeric_role(numbers: np.ndarray, name: str) -> tuple[Role, str]:
-    numbers = numbers[np.isfinite(numbers)]
-    values = np.unique(numbers)
-    if len(values) <= 1:
-        return ("ignore", "constant") if len(values) else ("number", "")
-    if (values == values.round()).all() and len(values) > 10:
-        counting = len(values) == len(numbers) and (np.diff(values) == 1).mean() >= 0.95
-        long_code = (
-            len(values) == len(numbers)
-            and values[0] >= 1e9
-            and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
-        )
-        runs_on = (np.diff(numbers) == 1).mean() >= 0.8
-        if counting or long_code or runs_on or _ID_NAME.search(name):
-            return "ignore", "looks like an ID"
-    return ("amount", "") if is_skewed(numbers) else ("number", "")
-
-
-def is_skewed(numbers: np.ndarray) -> bool:
-    """Say whether the bulk of the values, not just a few strays, has a long right tail."""
-    low, high = np.quantile(numbers, [0.02, 0.98])
-    bulk = numbers[(numbers >= low) & (numbers <= high)]
-    if low < 0 or len(np.unique(bulk)) <= 10:
-        return False
-    offsets = (bulk - bulk.mean()) / high
-    return bool(np.mean(offsets**3) > offsets.std() ** 3 or bulk.mean() > 2 * np.median(bulk))
 
 
 class NumberColumn(Settings):
-    """A number, a skewed amount (taken on a log scale) or a date: one feature, with blanks at the median."""
+    """A number, an amount, a date or a duration: one feature, with blanks at the median."""
 
     name: str
     role: Role = "number"
 
-    def read(self, cells: pd.Series) -> np.ndarray:
+    def spelt(self, spelling: Spelling) -> Self:
+        """Keep how the column's cells are to be read."""
+        self.spelling_ = spelling
+        return self
+
+    def read(self, cells: Cells) -> np.ndarray:
         """Return the values in their own units, with NaN for blanks."""
-        numbers = read.to_days(cells) if self.role == "date" else read.to_numbers(cells)
-        if np.isinf(numbers).any():
+        if np.isinf(numbers := self.spelling_.read(cells)).any():
             raise InputError(f"Column {self.name!r} holds infinity, in row {np.isinf(numbers).argmax() + 1}.")
-        if np.isnan(numbers).all() and len(filled := read.to_text(cells).dropna()):
-            raise InputError(f"Column {self.name!r} should hold a {self.role}, but has {filled.iloc[0]!r}.")
         return numbers
 
     def fit(self, numbers: np.ndarray) -> Self:
         numbers = numbers[~np.isnan(numbers)] if not np.isnan(numbers).all() else np.zeros(1)
         self.median_ = float(np.median(numbers))
         sizes = np.abs(numbers[numbers != 0])
-        self.knee_ = float(np.median(sizes)) / 4 if self.role == "amount" and len(sizes) else 0.0
+        skewed = self.role == "amount" or (self.role == "duration" and is_skewed(numbers))
+        self.knee_ = float(np.median(sizes)) / 4 if skewed and len(sizes) else 0.0
         numbers = unskewed(numbers, self.knee_)
         # Strays are pulled in before the spread is taken, or they would shrink everything else.
         low, high = np.quantile(numbers, [0.02, 0.98])
@@ -124,6 +67,34 @@ class NumberColumn(Settings):
     width = 1
 
 
+class ClockColumn(Settings):
+    """A time of day, as a point on a dial, so that 23:59 is beside 00:01. It weighs as one number does."""
+
+    name: str
+    role: Role = "clock"
+
+    spelling_, width, discrete_ = Clock(), 2, False
+
+    def read(self, cells: Cells) -> np.ndarray:
+        """Return the seconds since midnight, with NaN for blanks."""
+        return self.spelling_.read(cells)
+
+    def fit(self, seconds: np.ndarray) -> Self:
+        points = on_dial(seconds[~np.isnan(seconds)])
+        self.centre_ = points.mean(axis=0)
+        self.spread_ = float(points.var(axis=0).sum() ** 0.5) or 1.0
+        return self
+
+    def features(self, seconds: np.ndarray) -> np.ndarray:
+        """Return (rows, 2) scaled points."""
+        return np.nan_to_num(on_dial(seconds) - self.centre_) / self.spread_
+
+
+def on_dial(seconds: np.ndarray) -> np.ndarray:
+    """Return (rows, 2) points on a circle of one day."""
+    return np.stack([turn(2 * np.pi * seconds / DAY) for turn in (np.cos, np.sin)], axis=1)
+
+
 class CategoryColumn(Settings):
     """One feature for each of the commonest values. Blank, rare and unseen values get none.
 
@@ -133,9 +104,19 @@ class CategoryColumn(Settings):
     name: str
     role: Role = "category"
 
-    def read(self, cells: pd.Series) -> np.ndarray:
-        """Return the values in one spelling, with "" for blanks."""
-        return read.to_categories(cells).to_numpy()
+    @property
+    def is_flag(self) -> bool:
+        """Whether its values are a word for true and one for false."""
+        return sorted(TRUTH.get(value, 2) for value in self.categories_) == [False, True]
+
+    def read(self, cells: Cells) -> np.ndarray:
+        """Return the values in one spelling, with "" for blanks. Once fitted, a flag may be spelt anyhow."""
+        values = categories(cells)
+        if hasattr(self, "categories_") and all(value in TRUTH for value in self.categories_):
+            own = {TRUTH[value]: value for value in self.categories_}
+            for word in (set(values) & TRUTH.keys()) - {*self.categories_}:
+                values[values == word] = own.get(TRUTH[word], word)
+        return values
 
     def fit(self, values: np.ndarray) -> Self:
         counts = (
@@ -157,7 +138,16 @@ class CategoryColumn(Settings):
         return len(self.categories_)
 
 
-Column = NumberColumn | CategoryColumn
+Column = NumberColumn | ClockColumn | CategoryColumn
+
+
+def column_for(name: str, finding: Finding) -> Column:
+    """Return the unfitted column for a role that is in use."""
+    if finding.role == "clock":
+        return ClockColumn(name=name)
+    if finding.spelling is None:
+        return CategoryColumn(name=name)
+    return NumberColumn(name=name, role=finding.role).spelt(finding.spelling)
 
 
 def unskewed(numbers: np.ndarray, knees: Any) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,25 +10,25 @@ import pandas as pd
 from deepclust.drawing import short
 from deepclust.errors import InputError
 from deepclust.kinds.base import Kind, Trait
+from deepclust.kinds.cells.numbers import Numbers
+from deepclust.kinds.cells.words import Cells, column_key, find_column
 from deepclust.kinds.dataset import Dataset, Layout
 from deepclust.kinds.tables import profiles
-from deepclust.kinds.tables.cells import find_column
-from deepclust.kinds.tables.columns import (
-    CategoryColumn,
-    Column,
-    NumberColumn,
-    infer_role,
-    is_skewed,
-    scaled,
-    squash,
-)
-from deepclust.kinds.tables.layout import read_columns
-from deepclust.rows import as_numbers, check_size, finite, sample
+from deepclust.kinds.tables.batches import check_column
+from deepclust.kinds.tables.columns import CategoryColumn, Column, NumberColumn, column_for, scaled, squash
+from deepclust.kinds.tables.frames import Tabular, as_table
+from deepclust.kinds.tables.layout import table_parts
+from deepclust.kinds.tables.roles import Finding, as_asked, infer_role, is_skewed
+from deepclust.progress import track
+from deepclust.rows import check_size, sample
 from deepclust.stages.prepare import Prepare, Role
 
-Cells: TypeAlias = pd.DataFrame | np.ndarray
 FIT_ROWS, PROFILE_ROWS, MOST_SHOWN = 50_000, 20_000, 14
-DESCRIPTIONS = {"amount": "skewed, so taken on a log scale", "date": "as a point in time"}
+DESCRIPTIONS = {
+    "amount": "skewed, so taken on a log scale",
+    "date": "as a point in time",
+    "clock": "a time of day, which wraps at midnight",
+}
 
 
 def shared_range(columns: list[np.ndarray]) -> tuple[float, float] | None:
@@ -36,7 +36,7 @@ def shared_range(columns: list[np.ndarray]) -> tuple[float, float] | None:
 
     Standardising such columns one by one would blow up those that are nearly always blank.
     """
-    bounds = np.array([np.nanquantile(values, [0.015, 0.985]) for values in columns]).reshape(-1, 2)
+    bounds = np.array([np.quantile(values, [0.015, 0.985]) for values in columns]).reshape(-1, 2)
     bounds = bounds[bounds[:, 1] > bounds[:, 0]]
     if len(bounds) < 10:
         return None
@@ -52,46 +52,51 @@ class Table(Kind):
     ----------
     columns_ : the columns in use, in order.
     roles_ : each column's name, role and a remark, the ignored ones too.
-    blanks_ : the share of blanks in each column of numbers.
+    blanks_ : the share of blanks in each column in use.
     """
 
     def claims(self, path: Path, layout: Layout) -> bool:
         return True
 
-    def read(self, path: Path, layout: Layout) -> Dataset:
-        return read_columns(path, layout)
+    def parts(self, path: Path, layout: Layout) -> Iterator[Dataset]:
+        # A column that training spelt in another way is left as text, for its own spelling to read.
+        spellings = {column_key(c.name): getattr(c, "spelling_", None) for c in getattr(self, "columns_", ())}
+
+        def may_type(name: str, mark: str | None) -> bool:
+            own = spellings.get(column_key(name), Numbers(mark or "."))
+            return isinstance(own, Numbers) and (layout.decimal or own.decimal) == (mark or ".")
+
+        return table_parts(path, layout, may_type)
 
     def recognises(self, data: Any) -> bool:
         return True
 
-    def rows(self, data: Any) -> Cells:
-        if not isinstance(data, pd.DataFrame):
-            return finite(as_numbers(data, (2,), "a table"), "Pass a DataFrame to have blanks filled in.")
-        if data.empty:
-            raise InputError(f"The table is empty: it has {len(data)} rows and {data.shape[1]} columns.")
-        return data
+    def rows(self, data: Any) -> Tabular:
+        return as_table(data)
 
-    def fit(self, table: Cells, prepare: Prepare) -> Self:
+    def fit(self, table: Tabular, prepare: Prepare) -> Self:
         super().fit(table, prepare)
         self.named_ = isinstance(table, pd.DataFrame)
         frame = _framed(table)
         frame = frame.iloc[sample(len(frame), FIT_ROWS, seed=0)]
         chosen = {find_column(name, frame.columns): role for name, role in (prepare.roles or {}).items()}
-        self.roles_ = [
-            (name, *((chosen[name], "as you asked") if name in chosen else self._infer(frame[name])))
-            for name in frame.columns
-        ]
-        self.columns_: list[Column] = [
-            (CategoryColumn if role == "category" else NumberColumn)(name=name, role=role)
-            for name, role, _ in self.roles_
-            if role != "ignore"
-        ]
+        self.roles_: list[tuple[str, Role, str]] = []
+        self.columns_: list[Column] = []
         numbers, self.blanks_ = [], {}
-        for column, values in self.columns(frame):
-            column.fit(values)
-            if isinstance(column, NumberColumn):
-                self.blanks_[column.name] = float(np.isnan(values).mean())
-                numbers.append((column, np.nan_to_num(values, nan=column.median_)))
+        for name in track(frame.columns):
+            cells = Cells(frame[name])
+            found = as_asked(cells, chosen[name]) if name in chosen else self._infer(cells)
+            reason = found.reason
+            if found.role != "ignore":
+                column = column_for(name, found)
+                self.columns_.append(column.fit(values := column.read(cells)))
+                blank = values == "" if isinstance(column, CategoryColumn) else np.isnan(values)
+                self.blanks_[name] = float(blank.mean())
+                if found.spelling and (unread := (blank & cells.filled).sum()):
+                    reason += f" ({unread} cells that cannot be read count as blank)"
+                if isinstance(column, NumberColumn):
+                    numbers.append((column, np.where(blank, column.median_, values)))
+            self.roles_.append((name, found.role, reason))
         self.shared_ = self._shared_scale([values for _, values in numbers])
         for column, _ in numbers if self.shared_ else []:
             column.use_scale(*self.shared_)
@@ -106,10 +111,10 @@ class Table(Kind):
         """How many columns the table had."""
         return len(self.roles_)
 
-    def _infer(self, cells: pd.Series) -> tuple[Role, str]:
+    def _infer(self, cells: Cells) -> Finding:
         if self.named_:
             return infer_role(cells)
-        return ("amount" if is_skewed(cells.to_numpy(np.float64)) else "number"), ""
+        return Finding("amount" if is_skewed(Numbers().read(cells)) else "number", "", Numbers())
 
     def _shared_scale(self, numbers: list[np.ndarray]) -> tuple[float, ...]:
         """Return the centre and spread for all numbers, or nothing if each keeps its own."""
@@ -124,27 +129,34 @@ class Table(Kind):
         bounds = whole if self.prepare_.scale == "shared" else shared_range(numbers)
         return (float(bounds[0]), float(bounds[1] - bounds[0]) or 1.0) if bounds else ()
 
-    def columns(self, table: Cells) -> Iterator[tuple[Column, np.ndarray]]:
-        """Yield each column in use with its values, in their own units."""
-        frame = _framed(table)
-        if not (self.named_ and isinstance(table, pd.DataFrame)):
-            if frame.shape[1] != len(self.roles_):
+    def columns(self, table: Tabular) -> Iterator[tuple[Column, Cells]]:
+        """Yield each column in use with its cells."""
+        frame, given = _framed(table), [name for name, *_ in self.roles_]
+        unnamed = frame.columns.tolist() == [str(position) for position in range(frame.shape[1])]
+        if (unnamed and given[0] not in frame) or not (self.named_ and isinstance(table, pd.DataFrame)):
+            if frame.shape[1] != len(given):
                 raise InputError(
                     f"X has {frame.shape[1]} features, but DeepClustering is expecting "
-                    f"{len(self.roles_)} features as input."
+                    f"{len(given)} features as input."
                 )
-            frame = frame.set_axis([name for name, *_ in self.roles_], axis=1)
+            frame = frame.set_axis(given, axis=1)
+        respelt = {column_key(name): name for name in frame.columns[::-1]}
         for column in self.columns_:
-            name = column.name if column.name in frame else self._respelt(column.name, frame)
-            yield column, column.read(frame[name])
+            if (
+                name := column.name if column.name in frame else respelt.get(column_key(column.name))
+            ) is None:
+                raise InputError(f"The column {column.name!r} is missing, and the model needs it.")
+            yield column, Cells(frame[name])
 
-    def _respelt(self, name: str, frame: pd.DataFrame) -> object:
-        try:
-            return find_column(name, frame.columns)
-        except InputError:
-            raise InputError(f"The column {name!r} is missing, and the model needs it.") from None
+    def check_batch(self, table: Tabular) -> None:
+        if (numbers := self._plain_numbers(table)) is None or np.isnan(numbers).any() or self._has_percents():
+            for column, cells in self.columns(table):
+                check_column(column, cells, self.blanks_.get(column.name, 0))
 
-    def transform(self, table: Cells) -> np.ndarray:
+    def _has_percents(self) -> bool:
+        return any(getattr(getattr(column, "spelling_", None), "unit", "") == "%" for column in self.columns_)
+
+    def transform(self, table: Tabular) -> np.ndarray:
         check_size(len(table) * self.shape_[0])
         features, start = np.empty((len(table), *self.shape_), np.float32), 0
         if (numbers := self._plain_numbers(table)) is not None:  # Far quicker for a wide table.
@@ -152,17 +164,17 @@ class Table(Kind):
             for rows in (slice(first, first + step) for first in range(0, len(table), step)):
                 features[rows] = self._bounded(scaled(numbers[rows].astype(np.float64), self.columns_))
             return features
-        for column, values in self.columns(table):
-            features[:, start : start + column.width] = self._bounded(column.features(values))
+        for column, cells in self.columns(table):
+            features[:, start : start + column.width] = self._bounded(column.features(column.read(cells)))
             start += column.width
         return features
 
-    def _plain_numbers(self, table: Cells) -> np.ndarray | None:
+    def _plain_numbers(self, table: Tabular) -> np.ndarray | None:
         """Return the columns in use as one array, if they are all numbers that need no reading."""
         if any(column.role not in ("number", "amount") for column in self.columns_):
             return None
         if isinstance(table, pd.DataFrame):
-            if [str(name) for name in table.columns] != [name for name, *_ in self.roles_]:
+            if table.columns.tolist() != [name for name, *_ in self.roles_]:
                 return None
         elif table.shape[1] != len(self.roles_):
             return None
@@ -178,16 +190,24 @@ class Table(Kind):
     def feature_names(self, count: int) -> list[str]:
         return [column.name for column in self.columns_ for _ in range(column.width)]
 
-    def details(self, rows: Cells, positions: np.ndarray) -> list[dict[str, str]]:
+    def details(self, rows: Tabular, positions: np.ndarray) -> list[dict[str, str]]:
         def shown(value: Any) -> str:
-            return "" if pd.isna(value) else short(f"{value:.6g}" if isinstance(value, float) else value, 40)
+            return (
+                ""
+                if pd.isna(value)
+                else short(profiles.in_full(value) if isinstance(value, float) else value, 40)
+            )
 
-        part = _framed(rows).iloc[positions][[column.name for column in self.columns_[:MOST_SHOWN]]]
+        if not len(positions):
+            return []
+        part = _framed(self.rows(_framed(rows).iloc[positions]))[
+            [column.name for column in self.columns_[:MOST_SHOWN]]
+        ]
         return [dict(zip(part, map(shown, row), strict=True)) for row in part.itertuples(index=False)]
 
-    def traits(self, rows: Cells, labels: np.ndarray, clusters: Iterable[int]) -> dict[int, list[Trait]]:
-        table = _framed(rows).iloc[positions := sample(len(rows), PROFILE_ROWS, seed=0)]
-        return profiles.traits(table, self.columns(table), labels[positions], clusters)
+    def traits(self, rows: Tabular, labels: np.ndarray, clusters: Iterable[int]) -> dict[int, list[Trait]]:
+        table = self.rows(_framed(rows).iloc[positions := sample(len(rows), PROFILE_ROWS, seed=0)])
+        return profiles.traits(self.columns(table), labels[positions], clusters)
 
     def describe(self) -> list[tuple[str, ...]]:
         used = {column.name: column for column in self.columns_}
@@ -202,19 +222,21 @@ class Table(Kind):
             return DESCRIPTIONS.get(role, "")
 
         def blanks(name: str) -> str:
-            return f"{share:.1%} blank and set to the median" if (share := self.blanks_.get(name)) else ""
+            filled = " and set to the median" * isinstance(used.get(name), NumberColumn)
+            return f"{share:.1%} blank{filled}" if (share := self.blanks_.get(name)) else ""
+
+        def spelling(name: str) -> str:
+            return getattr(getattr(used.get(name), "spelling_", None), "remark", "")
 
         return [
-            (name, role, ", ".join(filter(None, [remark(name, role), blanks(name), reason.strip()])))
+            (
+                name,
+                role,
+                ", ".join(filter(None, [spelling(name), remark(name, role), blanks(name), reason.strip()])),
+            )
             for name, role, reason in self.roles_
         ]
 
 
-def _framed(table: Cells) -> pd.DataFrame:
-    frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame(table, copy=False)
-    frame = frame.rename(columns=str).reset_index(drop=True)
-    if frame.columns.has_duplicates:
-        raise InputError(
-            f"Two columns are named {frame.columns[frame.columns.duplicated()][0]!r}. Rename one."
-        )
-    return frame
+def _framed(table: Tabular) -> pd.DataFrame:
+    return table if isinstance(table, pd.DataFrame) else pd.DataFrame(table, copy=False).rename(columns=str)

@@ -17,7 +17,7 @@ from deepclust.stages.clusterers.base import Clusterer
 class KShape(Clusterer):
     """k-Shape (Paparrizos and Gravano 2015) through tslearn. It takes whole series, with no encoder."""
 
-    n_init: Count = 1
+    n_init: Count = 10
     max_iter: Count = 100
 
     takes = SERIES

@@ -53,7 +53,7 @@ class HDBSCAN(Stage):
     min_cluster_size: Count | None = None
     max_rows: Count = 20_000
 
-    slot = "clusterer"
+    slot, counts_itself = "clusterer", True
 
     def fit_predict(self, points: np.ndarray) -> np.ndarray:
         size = max(min(self.min_cluster_size or max(len(points) // 100, 5), len(points)), 2)

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torchvision.transforms.functional import center_crop
 
 from deepclust.errors import InputError, suggest
 from deepclust.memo import built_once
@@ -23,10 +24,12 @@ class Backbone(Encoder):
     ----------
     name : any pretrained model in timm's list. The default is DINOv2-small (Oquab et al. 2023).
     size : the side in pixels to which images are brought. Time grows with its square.
+    crop : cut out the middle, as the network's own data config says. False squashes the whole image.
     """
 
     name: str = "vit_small_patch14_dinov2.lvd142m"
     size: Count = 168
+    crop: bool = True
 
     takes, learns = IMAGES, False
     seeded = False
@@ -64,9 +67,13 @@ class Backbone(Encoder):
             torch.tensor(config[name], device=device)[:, None, None] for name in ("mean", "std")
         )
 
+        share, mode = config["crop_pct"], config["interpolation"] if self.crop else "bicubic"
+
         def encode(images: Tensor) -> Tensor:
             images = images[:, :3] if images.shape[1] >= 3 else images[:, :1]
-            images = F.interpolate(images, (self.size, self.size), mode="bicubic", antialias=True)
+            if self.crop:
+                images = center_crop(images, [max(round(min(images.shape[2:]) * share), 1)] * 2)
+            images = F.interpolate(images, (self.size, self.size), mode=mode, antialias=True)
             return F.normalize(network((images - mean) / deviation))
 
         return in_batches(encode, values, self.batch_size, device)

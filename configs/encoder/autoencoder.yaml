@@ -1,0 +1,20 @@
+# temporal for series, and mlp for the rest. A setting left as "usual" has that encoder's own default.
+_target_: deepclust.stages.plan.autoencoder
+epochs: usual
+steps: usual
+batch_size: usual
+learning_rate: usual
+optimiser: usual
+decay: usual
+likelihood: usual
+noise: usual
+hidden: usual
+code_size: usual
+init: usual
+layer_steps: usual
+layer_noise: usual
+filters: usual
+kernel: usual
+units: usual
+code_steps: usual
+width: usual

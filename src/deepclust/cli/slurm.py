@@ -1,0 +1,38 @@
+"""Sweeps under Hydra's submitit launcher."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import Any
+from unittest import mock
+
+from deepclust.errors import DeepclustError
+
+
+@contextmanager
+def waiting_for_every_job() -> Iterator[None]:
+    """Let no killed job end the sweep. The launcher stops at the first, while the others still run."""
+    if find_spec("submitit") is None:
+        yield
+        return
+    from submitit.core.core import Executor
+    from submitit.core.utils import UncompletedJobError
+
+    submit = Executor.map_array
+
+    def submit_and_wait(*arguments: Any) -> Any:
+        jobs, lost = submit(*arguments), []
+        for job in jobs:
+            try:
+                job.results()
+            except UncompletedJobError:
+                lost.append(job)
+        if lost:
+            raise DeepclustError(
+                f"{len(lost)} job(s) were killed or never ran; see {lost[0].paths.stderr}. "
+                "The same command runs them again."
+            )
+        return jobs
+
+    with mock.patch.object(Executor, "map_array", submit_and_wait):
+        yield
