@@ -112,7 +112,7 @@ def test_baselines_run_once_beside_the_four_distances(cli, real):
 
 def test_under_submitit_a_killed_job_lets_the_others_finish(sweep, cli):
     Path("doomed.py").write_text(
-        "import os, time\nfrom sklearn.cluster import KMeans\n"
+        "import os, time\nfrom deepclust.stages.clusterers import KMeans\n"
         "class Doomed(KMeans):\n"
         "    def fit(self, X):\n"
         "        os.kill(os.getpid(), 9) if self.n_clusters == 2 else time.sleep(5)\n"
@@ -122,8 +122,8 @@ def test_under_submitit_a_killed_job_lets_the_others_finish(sweep, cli):
         *sweep[:4],
         "report=false",
         "model=kmeans",
-        "~clusterer",
-        "+clusterer._target_=doomed.Doomed",
+        
+        "clusterer._target_=doomed.Doomed",
     ]
     output = cli(
         "train", *arguments, "n_clusters=2,3", "hydra/launcher=submitit_local", "hydra.sweep.dir=s", code=1

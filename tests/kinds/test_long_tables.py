@@ -63,3 +63,9 @@ def test_rows_of_series_may_differ_in_length():
     Path("a.csv").write_text("1.5,2,3\n4,5\n1,7,3,9\n")
     rows = load_file("a.csv", series_rows=True).rows
     assert [np.isfinite(each).sum() for each in rows] == [3, 2, 4]
+
+
+def test_a_column_of_words_is_no_channel():
+    Path("a.csv").write_text("who,t,v,site\na,1,1,north\na,2,2,north\n")
+    dataset = load_file("a.csv", id="who", time="t")
+    assert dataset.channels == ["v"] and dataset.notes == ["Left out column 'site': it has no readings."]

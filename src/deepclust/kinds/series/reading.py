@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from deepclust.errors import InputError
-from deepclust.kinds.cells.numbers import Numbers
+from deepclust.kinds.cells.numbers import Numbers, take_apart
 from deepclust.kinds.cells.spelling import Spelling
 from deepclust.kinds.cells.words import Cells, find_column, key
 from deepclust.kinds.dataset import Dataset, Layout, whole
@@ -47,6 +47,10 @@ def _readings(cells: Cells, known: dict[str, Spelling], where: pd.Series) -> np.
     return numbers
 
 
+def _has_readings(cells: Cells) -> bool:
+    return bool(cells.filled.any() if cells.typed else cells.share(map(take_apart, cells.values)) > 0.1)
+
+
 def _from_wide(table: Dataset, known: dict[str, Spelling]) -> Dataset:
     steps = pd.Series(table.rows.to_numpy().ravel(), name=STEPS)
     steps.attrs = table.rows.attrs
@@ -66,7 +70,9 @@ def _from_long(table: Dataset, layout: Layout, known: dict[str, Spelling]) -> Da
         raise InputError(
             f"Line {lines[row]} has {what}, which is needed to place it in a series and in time."
         )
-    channels = list(map(str, layout.channels or frame.columns))
+    channels = list(layout.channels) or [name for name in frame if _has_readings(Cells(frame[name]))]
+    channels = channels or list(frame)
+    unused = [f"Left out column {name!r}: it has no readings." for name in frame if name not in channels]
     columns = (frame[find_column(name, frame.columns)].rename(name) for name in channels)
     values = np.array([_readings(Cells(each), known, pd.Series([each.name])) for each in columns])
 
@@ -94,7 +100,7 @@ def _from_long(table: Dataset, layout: Layout, known: dict[str, Spelling]) -> Da
         places=first,
         channels=channels,
         spellings=known,
-        notes=table.notes + notes,
+        notes=table.notes + notes + unused * (not layout.new),
     )
 
 

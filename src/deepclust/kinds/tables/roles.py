@@ -95,7 +95,7 @@ def _spelt_role(cells: Cells) -> Finding | None:
 def _may_be_dates(cells: Cells) -> bool:
     """Say whether numbers are as long as 202401, which spares most columns a slow look."""
     numbers = Numbers().read(cells)
-    return bool(((numbers >= 190_001) & (numbers % 1 == 0) | np.isnan(numbers)).all())
+    return not ((numbers < 190_001) | (numbers > numbers.round()) | (numbers < numbers.round())).any()
 
 
 def _are_codes(cells: Cells) -> bool:
