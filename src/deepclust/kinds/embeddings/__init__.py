@@ -1,0 +1,1 @@
+"""Vectors that a model has made, which are compared by angle."""

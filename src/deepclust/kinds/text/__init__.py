@@ -1,0 +1,1 @@
+"""Texts, from a column, a folder or a list."""
