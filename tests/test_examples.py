@@ -11,7 +11,13 @@ from deepclust import load
 from deepclust.errors import InputError
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-LEAST_ARI = {"own_loss": 0.5, "own_augmentation": 0.5, "own_benchmark": 0.9, "own_kind": 0.9}
+LEAST_ARI = {
+    "own_loss": 0.5,
+    "own_augmentation": 0.5,
+    "own_benchmark": 0.9,
+    "own_kind": 0.9,
+    "many_machines": 0.9,
+}
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.stem)

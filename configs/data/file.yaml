@@ -1,5 +1,5 @@
 # @package _global_
-# Your own table, series or image folder. The keys are `deepclust cluster`'s flags.
+# Your own table, series, texts or images. The keys are `deepclust cluster`'s flags.
 defaults:
   - override /encoder: autoencoder
 data:
@@ -10,6 +10,7 @@ data:
   time: null
   labels: null
   ignore: []
+  text: []
   series_rows: false
   sheet: null
   header: null

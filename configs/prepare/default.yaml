@@ -4,3 +4,4 @@ gain: 1.0
 roles: null
 normalise: series
 max_length: 512
+text_model: null

@@ -17,9 +17,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from deepclust.errors import InputError
 from deepclust.judging.partitions import silhouettes
+from deepclust.judging.prototypes import SIZE
 from deepclust.kinds import Kind, find_kind
 from deepclust.progress import watcher
-from deepclust.rows import distinct, flat, sample
+from deepclust.rows import Rows, distinct, flat, sample
 from deepclust.settings import Count, Settings
 from deepclust.stages import steps
 from deepclust.stages.forward import Assignment, Forward, Stages
@@ -32,7 +33,7 @@ from deepclust.training.trainer import Trainer
 USUAL_MOST = 12
 """What a manifold's size allows for, when the number of clusters is still open."""
 _NESTED: dict[str, Any] = dict.fromkeys(SLOTS) | {"prepare": Prepare, "trainer": Trainer}
-_ABOUT_EACH_ROW = ("codes_", "embedding_", "probabilities_", "initial_probabilities_")
+_ABOUT_EACH_ROW = ("prepared_", "codes_", "embedding_", "probabilities_", "initial_probabilities_")
 """What could be turned back into the training rows, and so is never saved."""
 
 
@@ -43,7 +44,8 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
     ----------
     n_clusters : a number; "auto" to choose one, up to `max_clusters` if that is given; or a range to choose
         within, as ``(5, 20)`` or "5..20".
-    kind : "table", "series", "images" or a `Kind`. Under "auto", a 2-D array or a DataFrame is a table;
+    kind : "table", "series", "images", "text", "embeddings" or a `Kind`. Under "auto", a list or a Series of
+        str is text; a 2-D array or a DataFrame is a table, unless it plainly holds embeddings or only text;
         ``(n, channels, time)``, or a list of ``(channels, time)`` arrays, is series; and
         ``(n, channels, height, width)`` is images.
     encoder, finetune, manifold, clusterer, refine : a stage's name, its settings object, None to leave it
@@ -63,8 +65,9 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
     structure_ : whether the data has groups: "separate", "overlapping" or "none".
     kind_, preparer_ : the name of the kind of data, and that kind as fitted, which prepares rows.
     stages_, plan_ : the fitted stages, and their names.
-    codes_, embedding_, pretrained_ : the training rows after the encoder and after the manifold, and the
-        encoder before any fine-tuning. Like the probabilities, they are not saved.
+    keywords_, names_ : for texts, each cluster's keywords; and each cluster's name.
+    prepared_, codes_, embedding_, pretrained_ : the training rows before and after the encoder and after the
+        manifold, and the encoder before any fine-tuning. Like the probabilities, they are not saved.
     reading_ : how the command line read the training file, so that it reads new ones alike.
     initial_probabilities_ : with fine-tuning, the assignments before it.
     curves_, seconds_, cached_, hardware_ : the record of the fit.
@@ -91,14 +94,15 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         runner = Runner(self._seed(), (self.trainer or Trainer()).check())
         fewest, most = self._range()
         asked = fewest if fewest == most else None
-        with runner.timed("prepare"):
-            kind, values, plan = self._prepare(X, fewest)
-            runner.use_cache(self.cache_dir, values)
+        with runner.trainer.in_use():
+            kind, rows, values, plan = self._prepare(runner, X, fewest)
 
         with runner.trainer.confined():
-            data = pretrained = steps.encode(runner, plan, values, asked)
-            structure, inliers = steps.look(runner, plan, data, self.outlier_share, self.sample_size)
-            inliers, sampled = steps.draw_sample(runner, data.codes, inliers, self.sample_size, fewest)
+            data = pretrained = steps.encode(runner, plan, values, asked, by_angle=kind.by_angle)
+            structure, inliers, weights = steps.look(runner, plan, data, self.outlier_share, self.sample_size)
+            inliers, sampled = steps.draw_sample(
+                runner, data.codes, inliers, weights, self.sample_size, fewest
+            )
 
             tuner, count, choice, device = None, asked, None, runner.trainer.device
             if plan.finetune:  # It needs the number of clusters, which is otherwise chosen on the manifold.
@@ -112,7 +116,7 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
             if plan.manifold and not manifold:
                 manifold = steps.place(prototypes, survey)
 
-            stages = Stages(count, data.encoder, tuner, manifold, clusterer)
+            stages = Stages(count, data.encoder, tuner, manifold, clusterer, by_angle=kind.by_angle)
             found = Forward(stages, values, device, codes=data.codes)
             stages = steps.refine(runner, plan, found, inliers)
             with runner.timed("assign"):
@@ -131,7 +135,8 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         )
         self.plan_ = {slot: type(stage).__name__ for slot, stage in vars(plan).items() if stage is not None}
         self.n_features_in_ = getattr(kind, "n_features_in_", values.shape[1])
-        self.shape_ = values.shape[1:]
+        self.prepared_, self.shape_ = values, values.shape[1:]
+        self.keywords_ = kind.keywords(rows, result.labels, count, SIZE)
         self._keep_names(X)
         self.n_clusters_, self.choice_, self.structure_ = count, choice, structure.verdict
         self.labels_, self.confidence_, self.outliers_ = result.labels, result.confidence, result.outliers
@@ -170,27 +175,45 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
             )
         return int(ends[0]), int(ends[1])
 
-    def _prepare(self, X: Any, asked: int) -> tuple[Kind, np.ndarray, Plan]:
-        """Return the fitted kind of data, the prepared rows, and the stages that will run on them."""
-        kind = find_kind(self.kind, lambda each: each.recognises(X))
-        rows = kind.rows(X)
-        _check_enough(len(rows), asked, "sample")
-        kind.fit(rows, clone(self.prepare or Prepare()).check())
-        watcher().roles(kind.describe())
-        values = kind.prepared(rows)
-        _check_enough(len(distinct(values)), asked, "distinct row")
+    def _prepare(self, runner: Runner, X: Any, asked: int) -> tuple[Kind, Rows, np.ndarray, Plan]:
+        """Return the fitted kind of data, its rows, those as prepared, and the stages to run."""
+        with runner.timed("prepare"):
+            kind = find_kind(self.kind, lambda each: each.recognises(X))
+            rows = kind.rows(X)
+            _check_enough(len(rows), asked, "sample")
+            decided: dict[str, Any] = getattr(as_object("encoder", self.encoder), "preparation", dict)()
+            kind.fit(rows, clone(self.prepare or Prepare()).set_params(**decided).check())
+            watcher().roles(kind.describe())
+            values = None if kind.costly else kind.prepared(rows)
+            runner.use_cache(self.cache_dir, [rows, vars(kind)] if kind.costly else values)
+        if values is None:
+            _, values = runner.run("embed", None, lambda _: (None, kind.prepared(rows)), seeded=False)
+        _check_enough(
+            len(distinct(values[values.any(axis=1)] if kind.by_angle else values)), asked, "distinct row"
+        )
         recipe = kind.recipe(values) | {"autoencoder": kind.autoencoder}
-        return kind, values, make_plan(self.get_params(deep=False), recipe, values.shape[1:], kind.name)
+        return kind, rows, values, make_plan(self.get_params(deep=False), recipe, values.shape[1:], kind.name)
 
-    def prepared(self, X: Any) -> np.ndarray:
-        """Return the rows as the encoder sees them."""
+    @property
+    def names_(self) -> list[str]:
+        """Each cluster's name: for texts its first keywords, and otherwise its number."""
+        return cluster_names(self.keywords_, self.n_clusters_)
+
+    def prepared(self, X: Any, *, check: bool = True) -> np.ndarray:
+        """Return the rows as the encoder sees them. `check` is as for `assign`."""
         check_is_fitted(self)
-        self.preparer_.check_batch(rows := self.preparer_.rows(X))
-        return self.preparer_.prepared(rows)
+        rows = self.preparer_.rows(X)
+        if check:
+            self.preparer_.check_batch(rows)
+        with (self.trainer or Trainer()).in_use():
+            return self.preparer_.prepared(rows)
 
-    def assign(self, X: Any) -> Assignment:
-        """Return labels, probabilities, confidence and outlier flags, in one pass."""
-        return self._forward(self.prepared(X)).assignment()
+    def assign(self, X: Any, *, check: bool = True) -> Assignment:
+        """Return labels, probabilities, confidence and outlier flags, in one pass.
+
+        Without `check`, rows are not judged as a batch: a piece of a sorted file may have an empty column.
+        """
+        return self._forward(self.prepared(X, check=check)).assignment()
 
     def predict(self, X: Any) -> np.ndarray:
         """Return each row's cluster. It does not depend on which rows come together."""
@@ -277,6 +300,15 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
         tags.classifier_tags = ClassifierTags(multi_class=self.n_clusters != 2)
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
+
+
+def cluster_names(keywords: list[list[str]], n_clusters: int) -> list[str]:
+    """Return a name for each cluster, with as many more than three keywords as tell it from the others."""
+    names: list[str] = []
+    for number, words in enumerate(keywords or [[]] * n_clusters):
+        options = (", ".join(words[:count]) for count in range(3, 3 + len(words)))
+        names.append(next((name for name in options if name not in names), f"cluster {number}"))
+    return names
 
 
 def _check_enough(count: int, n_clusters: int, unit: str) -> None:

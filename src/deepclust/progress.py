@@ -15,7 +15,7 @@ class Watcher:
         """A stage begins."""
 
     def advance(self, done: int, total: int) -> None:
-        """The current stage has done this much of its current loop."""
+        """The current stage has done this much of its current loop. A total of 0 is one not yet known."""
 
     def note(self, text: str) -> None:
         """Something that the user should read now."""

@@ -75,13 +75,20 @@ def flat(values: np.ndarray) -> np.ndarray:
 
 def joined(parts: Sequence[Rows]) -> Rows:
     """Return frames, arrays or lists end to end."""
-    if len(parts) == 1:
+    if len(parts := [part for part in parts if len(part)] or parts[:1]) == 1:
         return parts[0]
-    if isinstance(parts[0], pd.DataFrame):
+    if isinstance(parts[0], pd.DataFrame | pd.Series):
         return pd.concat(parts)
     return (
         np.concatenate(parts) if isinstance(parts[0], np.ndarray) else [row for part in parts for row in part]
     )
+
+
+def taken(rows: Rows, positions: np.ndarray) -> Rows:
+    """Return a copy of some rows of a frame, an array or a list."""
+    if isinstance(rows, pd.DataFrame | pd.Series):
+        return rows.iloc[positions]
+    return rows[positions] if isinstance(rows, np.ndarray) else [rows[position] for position in positions]
 
 
 def hashes(values: np.ndarray) -> np.ndarray:
@@ -94,8 +101,9 @@ def distinct(values: np.ndarray) -> np.ndarray:
     return np.sort(np.unique(hashes(values), return_index=True)[1])
 
 
-def sample(count: int, size: int, seed: int | None) -> np.ndarray:
+def sample(count: int, size: int, seed: int | None, weights: np.ndarray | None = None) -> np.ndarray:
     """Return `size` of `count` positions at random, in order; all of them where there are no more."""
     if count <= size:
         return np.arange(count)
-    return np.sort(np.random.default_rng(seed).choice(count, size, replace=False))
+    chances = None if weights is None or not np.ptp(weights) else weights / weights.sum()
+    return np.sort(np.random.default_rng(seed).choice(count, size, replace=False, p=chances))

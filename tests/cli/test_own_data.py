@@ -142,7 +142,7 @@ def test_a_table_is_clustered_without_torch_or_a_compiler_and_the_choice_is_expl
 
 
 def test_the_total_time_includes_reading(customers, cli, result, monkeypatch):
-    clock, real = time.perf_counter, own_data.read
+    clock, real = time.perf_counter, own_data.open_data
     monkeypatch.setattr(time, "perf_counter", lambda: clock() + late)
     late = 0
 
@@ -151,7 +151,7 @@ def test_the_total_time_includes_reading(customers, cli, result, monkeypatch):
         late = 1_000
         return real(*arguments)
 
-    monkeypatch.setattr(own_data, "read", slow)
+    monkeypatch.setattr(own_data, "open_data", slow)
     customers.to_csv("a.csv", index=False)
     cli("cluster", "a.csv", "--model", "kmeans", "-k", 3, "--out", "out")
     assert result("out")["seconds"]["total"] > result("out")["seconds"]["read"] >= 1_000

@@ -122,7 +122,6 @@ def test_under_submitit_a_killed_job_lets_the_others_finish(sweep, cli):
         *sweep[:4],
         "report=false",
         "model=kmeans",
-        
         "clusterer._target_=doomed.Doomed",
     ]
     output = cli(

@@ -21,7 +21,11 @@ RNG = np.random.default_rng(0)
         (np.append(RNG.normal(50, 1, 199), 1e6), "number", ""),
         (RNG.permutation(200) + 1000, "ignore", "looks like an ID"),
         ([f"C-{n}" for n in range(200)], "ignore", "looks like an ID"),
-        ([f"the order number {n} came late" for n in range(200)], "ignore", "free text"),
+        (
+            [f"the order number {n} came late" for n in range(200)],
+            "ignore",
+            "free text; --text clusters by it",
+        ),
         ([f"town {n % 90}" for n in range(200)], "ignore", "too many values (90)"),
         ([7] * 200, "ignore", "constant"),
         ([None] * 200, "ignore", "empty"),

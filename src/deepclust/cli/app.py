@@ -11,7 +11,7 @@ from typer import Argument, Option
 from deepclust.cli.terminal import console, escape_what_cannot_be_printed, one_line_errors
 
 app = typer.Typer(
-    help="Deep clustering of tables, images and time series.",
+    help="Clustering of tables, texts, embeddings, images and time series.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -20,6 +20,8 @@ Source = Annotated[Path, Argument(help="A CSV, xlsx, Parquet, JSON, npy or ts fi
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier result at --out.")]
 Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark, where the file leaves it open.")]
 DayFirst = Annotated[bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024.")]
+Text = Annotated[list[str] | None, Option(help="Cluster by what this column says. Repeat for more.")]
+TextModel = Annotated[str | None, Option(help="A sentence-transformers model's name or folder.")]
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook. Default: the largest that is shown.")]
 Header = Annotated[bool | None, Option(help="Whether the first line names the columns, if that is unclear.")]
 Id = Annotated[str | None, Option("--id", help="The column that names each row or series.")]
@@ -35,7 +37,7 @@ def cluster(
         ),
     ] = None,
     model: Annotated[str, Option(help="auto, n2d, dec, idec, dtc, kmeans, gmm or kshape.")] = "auto",
-    kind: Annotated[str, Option(help="table, series or images, where the file leaves it open.")] = "auto",
+    kind: Annotated[str, Option(help="table, series, images, text or embeddings, if that is open.")] = "auto",
     id_column: Id = None,
     time: Annotated[str | None, Option(help="The time column of a long table of series. Needs --id.")] = None,
     labels: Annotated[str | None, Option(help="A column of true classes. It only scores.")] = None,
@@ -51,6 +53,8 @@ def cluster(
         Literal["series", "channel", "none"],
         Option(help="'series' compares shapes and erases levels; 'channel' keeps levels."),
     ] = "series",
+    text: Text = None,
+    text_model: TextModel = None,
     sheet: Sheet = None,
     header: Header = None,
     decimal: Decimal = None,
@@ -79,6 +83,7 @@ def cluster(
         time=time,
         labels=labels,
         ignore=ignore or [],
+        text=text or [],
         series_rows=series_rows,
         sheet=sheet,
         header=header,
@@ -95,8 +100,7 @@ def cluster(
         kind=kind,
         n_clusters=n_clusters,
         seed=seed,
-        roles=roles,
-        normalise=normalise,
+        prepare={"roles": roles or None, "normalise": normalise, "text_model": text_model},
         overwrite=overwrite,
     )
 
@@ -107,6 +111,8 @@ def predict(
     source: Source,
     out: Annotated[Path, Option(help="The CSV file to write.")],
     id_column: Id = None,
+    text: Text = None,
+    text_model: TextModel = None,
     sheet: Sheet = None,
     header: Header = None,
     decimal: Decimal = None,
@@ -127,6 +133,8 @@ def predict(
         trust or [],
         overwrite=overwrite,
         id=id_column,
+        text=text,
+        text_model=text_model,
         sheet=sheet,
         header=header,
         decimal=decimal,

@@ -12,22 +12,25 @@ import joblib
 
 from deepclust.cli.config import MODEL_KEYS, build, build_model
 from deepclust.cli.destinations import OUTPUTS
-from deepclust.cli.outputs import write_labels_and_model, write_page
+from deepclust.cli.labelling import label_all
+from deepclust.cli.outputs import write_model, write_page
 from deepclust.cli.terminal import Display, console, plain
 from deepclust.cli.tracking import Tracker, tracking
 from deepclust.errors import DeepclustError
 from deepclust.experiments.summary import summarise
 from deepclust.experiments.sweeps import Result, read_result
 from deepclust.kinds.dataset import Dataset
+from deepclust.kinds.streams import Stream
 from deepclust.pipeline import DeepClustering
 from deepclust.progress import watching
+from deepclust.report.findings import Findings
 from deepclust.storage.archive import versions
 from deepclust.storage.files import replacing_files, write_json
 from deepclust.storage.fingerprint import fingerprint, own_code
 
 log = logging.getLogger("deepclust")
 MOST_NOTES = 20
-KEPT = ("id", "time", "labels", "ignore", "series_rows", "sheet", "header")
+KEPT = ("id", "time", "labels", "ignore", "text", "series_rows", "sheet", "header")
 """What a model keeps of its file's layout. Each column keeps its own spelling."""
 
 
@@ -64,7 +67,7 @@ class Job:
 
     folder: Path
     settings: dict[str, Any]
-    load: Dataset | Callable[[], Dataset]
+    load: Stream | Callable[[], Dataset]
     start: float = field(default_factory=time.perf_counter)
     about: dict[str, Any] = field(default_factory=dict)
     logger: dict[str, Any] | None = None
@@ -89,7 +92,8 @@ class Job:
         try:
             if callable(self.load):
                 display.stage("read")
-            dataset = self.load() if callable(self.load) else self.load
+            stream = Stream.of(self.load()) if callable(self.load) else self.load
+            dataset = stream.sample
             model = build_model(self.settings, dataset.n_classes * dataset.counts_classes, self.cache_dir)
         except Exception:
             with self._tracking():  # A job refused this early is still a run of the sweep, closed as failed.
@@ -106,7 +110,7 @@ class Job:
         if self.workers > 1 and model.trainer.threads is None:
             model.trainer.threads = max(joblib.cpu_count() // self.workers, 1)
         with self._tracking() as display.tracker, model.trainer.check().confined():
-            result = self._fit_and_write(model, dataset, display)
+            result = self._fit_and_write(model, stream, display)
             summary = {key: result[key] for key in ("status", "n_clusters", "structure", "has_structure")}
             summary |= result["metrics"] | {"seconds": result["seconds"]["total"]}
             display.tracker.finish(summary, sorted(self.folder.glob("figures/*.png")))
@@ -125,12 +129,13 @@ class Job:
         written = (self.folder / ("report.html" if self.report else "labels.csv")).exists()
         return written and "metrics" in earlier and all(earlier.get(key) == self._record[key] for key in keys)
 
-    def _fit_and_write(self, model: DeepClustering, dataset: Dataset, display: Display) -> Result:
-        seconds = {"read": time.perf_counter() - self.start}
+    def _fit_and_write(self, model: DeepClustering, stream: Stream, display: Display) -> Result:
+        dataset, seconds = stream.sample, {"read": time.perf_counter() - self.start}
         model.fit(dataset.rows)
-        display.stage("report")
-        fitted_at, values = time.perf_counter(), model.preparer_.prepared(model.preparer_.rows(dataset.rows))
-        result = summarise(model, values, dataset.labels)
+        fitted_at, findings = time.perf_counter(), Findings(model, dataset)
+        result = summarise(model, dataset.labels)
+        for cluster, topic in zip(result["clusters"], findings.topics(), strict=False):
+            cluster |= topic
         result |= {"columns": model.preparer_.describe(), "notes": dataset.remarks}
         result["left_out"] = [
             {"reason": why, "lines": lines} for why, lines in dataset.lines_left_out.items()
@@ -138,9 +143,16 @@ class Job:
         layout = {key: value for key, value in self.settings["data"].items() if key in KEPT}
         model.reading_ = {"layout": layout, "channels": dataset.channels, "spellings": dataset.spellings}
         with replacing_files(self.folder, OUTPUTS) as aside:
-            write_labels_and_model(model, dataset, aside)
+            if stream.is_sampled:
+                display.stage("label")
+            totals = label_all(model, stream, aside / "labels.csv", fitted_on_it=True)
+            if stream.is_sampled:
+                result |= totals.in_place_of(result)
+                seconds["label"], fitted_at = time.perf_counter() - fitted_at, time.perf_counter()
+            display.stage("report")
+            write_model(model, dataset, aside)
             if self.report:
-                write_page(model, dataset, values, self._record | result, aside)
+                write_page(findings, self._record | result, aside)
             result = self._ended(
                 result, seconds | model.seconds_ | {"report": time.perf_counter() - fitted_at}
             )

@@ -11,13 +11,13 @@ from omegaconf import OmegaConf
 from deepclust.cli.config import CONFIGS, GROUPS, settings_of
 from deepclust.cli.destinations import check_labels_file, claimed
 from deepclust.cli.job import Job
+from deepclust.cli.labelling import label_all
 from deepclust.cli.terminal import Display, console, plain, show_summary
 from deepclust.errors import DeepclustError, InputError, suggest
 from deepclust.kinds.dataset import Layout
-from deepclust.kinds.files import kind_of, read
+from deepclust.kinds.streams import open_as, open_data
 from deepclust.pipeline import load
 from deepclust.progress import watching
-from deepclust.report.labels import write_labels
 from deepclust.storage.files import remove, replacing
 
 UNFINISHED = ".unfinished-stages"
@@ -33,17 +33,16 @@ def cluster_file(
     kind: str,
     n_clusters: int | str | None,
     seed: int,
-    roles: dict[str, str],
-    normalise: str,
+    prepare: dict[str, Any],
     overwrite: bool,
 ) -> None:
-    """Cluster a file or an image folder with a named model, and fill `folder`."""
+    """Cluster a file or a folder with a named model, and fill `folder`."""
     if model not in (models := sorted(path.stem for path in (CONFIGS / "model").glob("*.yaml"))):
         raise InputError(f"There is no model {model!r}. {suggest(model, models)}")
     start = time.perf_counter()
     with Display() as display, watching(display):
         display.stage("read")
-        dataset = read(source, layout, kind_of(source, layout, kind))
+        stream = open_data(source, layout, kind, seed)
     overrides = [f"model={model}", "data=file", f"kind={kind}"]
     with hydra.initialize_config_dir(str(CONFIGS), version_base="1.3"):
         config = hydra.compose("train", [*overrides, "data.path=''"], return_hydra_config=True)
@@ -53,11 +52,11 @@ def cluster_file(
         "path": source.name,
         **{name: v for name, v in vars(layout).items() if name in settings["data"]},
     }
-    settings["prepare"] |= {"roles": roles or None, "normalise": normalise}
+    settings["prepare"] |= prepare
     job = Job(
         folder=folder,
         settings=settings,
-        load=dataset,
+        load=stream,
         start=start,
         about={"choices": {group: config.hydra.runtime.choices[group] for group in GROUPS}},
         logger=OmegaConf.to_container(config.logger, resolve=True),  # type: ignore[arg-type]
@@ -72,12 +71,23 @@ def cluster_file(
 
 
 def predict_file(
-    path: Path, source: Path, out: Path, trusted: list[str], *, overwrite: bool, **changes: Any
+    path: Path,
+    source: Path,
+    out: Path,
+    trusted: list[str],
+    *,
+    overwrite: bool,
+    text_model: str | None,
+    **changes: Any,
 ) -> None:
-    """Label a file or an image folder, reading it as the training data was read, but for `changes`."""
+    """Label a file or a folder, reading it as the training data was read, but for `changes`."""
     sys.path.append(str(Path.cwd()))  # Where a user's trusted stages are.
     model = load(path, trusted)
-    settings = model.reading_.get("layout", {}) | {name: v for name, v in changes.items() if v is not None}
+    if text_model:
+        model.preparer_.model_ = text_model
+    settings = model.reading_.get("layout", {}) | {
+        name: v for name, v in changes.items() if v not in (None, [])
+    }
     layout = Layout(
         **settings
         | {
@@ -86,13 +96,13 @@ def predict_file(
         | {name: v for name, v in model.reading_.items() if name != "layout"}
     )
     with Display() as display, watching(display):
-        dataset = read(source, layout, model.preparer_)
-        for note in dataset.remarks:
+        display.stage("read")
+        stream = open_as(source, layout, model.preparer_)
+        for note in stream.sample.remarks:
             display.note(note)
         display.stage("predict")
-        assignment = model.assign(dataset.rows)
-    with replacing(out) as temporary:
-        check_labels_file(out, [], overwrite=overwrite)  # Another run may have written it meanwhile.
-        write_labels(temporary, dataset, assignment)
-    flagged = f"{assignment.outliers.sum():,} unlike the training data"
-    console.print(plain(f"Labelled {len(assignment.labels):,} rows, {flagged}. Saved in {out}"))
+        with replacing(out) as temporary:
+            totals = label_all(model, stream, temporary, fitted_on_it=False)
+            check_labels_file(out, [], overwrite=overwrite)  # Another run may have written it meanwhile.
+    flagged = f"{totals.outliers:,} unlike the training data"
+    console.print(plain(f"Labelled {stream.count:,} rows, {flagged}. Saved in {out}"))

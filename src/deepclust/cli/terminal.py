@@ -103,8 +103,10 @@ class Display(Watcher):
     def advance(self, done: int, total: int) -> None:
         if done < total:  # A stage may have several loops, and only the next stage ends it.
             self.progress.update(self.task, completed=done, total=total)
-        if not self.live and time.monotonic() - self.spoke_at > 30 and done < total:
-            console.print(f"{self.name}: {done:,} of {total:,}")
+        elif not total:
+            self.progress.update(self.task, loss=f"{done:,} rows")
+        if not self.live and time.monotonic() - self.spoke_at > 30 and done != total:
+            console.print(f"{self.name}: {done:,}" + f" of {total:,}" * bool(total))
             self.spoke_at = time.monotonic()
 
     def curve(self, phase: str, step: int, values: Mapping[str, float]) -> None:
@@ -133,6 +135,14 @@ def scores_line(metrics: Mapping[str, Any]) -> str:
 
 def show_summary(result: Mapping[str, Any], folder: Path) -> None:
     """Print what a run found, and where it is."""
+    if topics := [(n, each) for n, each in enumerate(result["clusters"]) if each.get("typical")]:
+        console.print()
+    for number, topic in sorted(topics, key=lambda each: -each[1]["size"]):
+        more = ", ".join(word for word in topic["keywords"] if word not in topic["name"].split(", "))
+        console.print(
+            plain(f"{number}: {topic['name']} ({topic['size']:,} texts){'; also ' * bool(more)}{more}")
+        )
+        console.print(f'    "{plain(topic["typical"][0])[:100]}"')
     lines = [
         f"{result['n_rows']:,} rows in {result['n_clusters']} clusters of {result['cluster_sizes'][:20]}; "
         f"{result['n_outliers']:,} flagged as outliers.",

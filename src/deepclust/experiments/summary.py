@@ -10,9 +10,9 @@ from deepclust.pipeline import DeepClustering
 from deepclust.rows import flat
 
 
-def summarise(model: DeepClustering, values: np.ndarray, truth: np.ndarray | None) -> dict[str, Any]:
-    """Return the status, scores and verdicts for a model that was just fitted on the prepared `values`."""
-    labels, stages = model.labels_, model.stages_
+def summarise(model: DeepClustering, truth: np.ndarray | None) -> dict[str, Any]:
+    """Return the status, scores and verdicts for a model that was just fitted."""
+    labels, stages, values = model.labels_, model.stages_, model.prepared_
     sizes = np.bincount(labels[labels >= 0], minlength=model.n_clusters_)
     spaces = {"input": values, "codes": model.codes_, "manifold": model.embedding_}
     present = {
@@ -27,7 +27,9 @@ def summarise(model: DeepClustering, values: np.ndarray, truth: np.ndarray | Non
         "n_clusters": len(sizes) - empty,
         "n_outliers": int(model.outliers_.sum()),
         "cluster_sizes": sizes.tolist(),
-        "clusters": [{"name": f"cluster {number}", "size": int(size)} for number, size in enumerate(sizes)],
+        "clusters": [
+            {"name": name, "size": int(size)} for name, size in zip(model.names_, sizes, strict=True)
+        ],
         "structure": model.structure_,
         "has_structure": model.structure_ == "separate",
         "verdict": MEANINGS[model.structure_],
@@ -37,6 +39,8 @@ def summarise(model: DeepClustering, values: np.ndarray, truth: np.ndarray | Non
         "cached": model.cached_,
         "hardware": model.hardware_,
     }
+    if hasattr(model.preparer_, "revision_"):
+        summary["text_model"] = {"name": model.preparer_.model_, "revision": model.preparer_.revision_}
     if hasattr(stages.encoder, "kept_"):
         names = np.array(model.preparer_.feature_names(values[0].size), dtype=object)
         used = set(names[stages.encoder.kept_])

@@ -13,6 +13,8 @@ from deepclust.rows import distinct
 
 LADDER = (*range(2, 13), 14, 17, 20, 24, 29, 35, 42, 50)
 """The counts that are always tried. Others are, where Ward's tree has an elbow or valleys part so many."""
+TOPICS = (60, 72, 86, 104, 125, 150)
+"""Texts often have more."""
 MOST_SLICES = 8
 """Where a table is one cloud, no count is right, and a few segments are of more use than many."""
 
@@ -60,7 +62,7 @@ def choose_n_clusters(survey: Survey, fewest: int, most: int | None, seed: int) 
 def _counts(part: Survey, fewest: int, most: int, by_valleys: int) -> list[int]:
     """Return the numbers of clusters to try."""
     finest = max(len(part.codes) // 6, 3, 2 * fewest)
-    tried = {*LADDER, fewest, by_valleys, *part.tree.elbows(fewest, min(most, len(part.codes) // 6), 3)}
+    tried = {*LADDER, *TOPICS * part.by_angle, fewest, by_valleys, *part.tree.elbows(fewest, min(most, len(part.codes) // 6), 3)}
     tried |= {*np.linspace(fewest, most, 8).round().astype(int).tolist()} if fewest > 2 else set()
     counts = sorted(k for k in tried if fewest <= k <= most and (k <= finest or k == by_valleys))
     if part.narrow and fewest <= by_valleys <= most:  # That settles it, and only runners-up are wanted.

@@ -4,6 +4,7 @@ import math
 from typing import Self
 
 import numpy as np
+from sklearn.preprocessing import normalize
 
 from deepclust.judging.neighbours import Index, Stored
 from deepclust.judging.prototypes import SIZE, Prototypes
@@ -80,6 +81,34 @@ class Novelty(Detector):
         return (
             np.where(stored, distances[:, -1], distances[:, :company].max(axis=1)) > self.factor * self.usual_
         )
+
+
+class OffTopic(Detector):
+    """Flags unit vectors that point at no prototype as well as all but a `share` of the training rows do.
+
+    Among such vectors all distances are much alike, so `Novelty`'s margin would let anything pass.
+    """
+
+    share: float = 0.02
+
+    def fit(self, rows: np.ndarray, prototypes: Prototypes, seed: int) -> Self:
+        means = prototypes.means(rows)
+        self.rows_, own = normalize(means), np.full(len(rows), -1)
+        for position, group in enumerate(prototypes.groups):
+            own[group] = position
+        trial = np.flatnonzero(own >= 0)
+        trial = trial[sample(len(trial), 2_000, seed)]
+        likeness, sizes = rows[trial] @ self.rows_.T, np.array([len(group) for group in prototypes.groups])
+        # A new row has no share in any prototype, so a training row's is taken out of its own.
+        without = normalize(sizes[own[trial], None] * means[own[trial]] - rows[trial])
+        likeness[np.arange(len(trial)), own[trial]] = np.einsum("ij,ij->i", rows[trial], without)
+        best = likeness.max(axis=1)
+        self.least_ = float(min(np.quantile(best, self.share), 0.9 * np.median(best)))
+        return self
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        parts = np.array_split(rows, 1 + len(rows) // 2_000)
+        return np.concatenate([(part @ self.rows_.T).max(axis=1) for part in parts]) < self.least_
 
 
 class Vitals(Detector):

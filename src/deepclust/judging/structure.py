@@ -52,14 +52,22 @@ class Structure:
 
 
 def find_structure(
-    points: np.ndarray, seed: int, *, columns: bool, rows: np.ndarray | None = None
+    points: np.ndarray,
+    seed: int,
+    *,
+    columns: bool,
+    rows: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
 ) -> Structure:
-    """Judge these `rows` of the points, or all. `columns` says that the points are a table's own columns.
+    """Judge these `rows` of the points, or all, drawn by their `weights`.
+
+    `columns` says that the points are a table's own columns.
 
     Pass points from before any manifold or trained network, which can make groups out of noise.
     """
     rows = np.arange(len(points)) if rows is None else rows
-    rows = rows[sample(len(rows), int(np.clip(20_000_000 // points[0].size, 300, MOST_ROWS)), seed)]
+    size = int(np.clip(20_000_000 // points[0].size, 300, MOST_ROWS))
+    rows = rows[sample(len(rows), size, seed, None if weights is None else weights[rows])]
     judged = without_copies(flat(points[rows]))
     if not columns:
         return judge(judged, judged, seed)

@@ -25,6 +25,7 @@ class Survey:
     columns : whether the codes are a table's own columns, which leaves their scales open to question.
     structure, unbent : what was found of all the rows, and the space that it was found in.
     positions : where these rows are among them.
+    by_angle : whether the rows are texts or other embeddings.
     """
 
     codes: np.ndarray
@@ -33,6 +34,7 @@ class Survey:
     structure: Structure
     unbent: np.ndarray
     positions: np.ndarray
+    by_angle: bool = False
 
     def part(self, size: int, seed: int) -> tuple[np.ndarray, Self]:
         """Return the positions here of at most `size` rows, and their survey."""
@@ -72,7 +74,7 @@ class Survey:
     @cached_property
     def places(self) -> np.ndarray:
         """The layout's principal scores."""
-        return principal(self.layout, 20)
+        return principal(self.layout, 64 if self.by_angle else 20)
 
     @cached_property
     def tree(self) -> Tree:

@@ -38,10 +38,16 @@ class Kind(Settings):
     ----------
     autoencoder : the encoder that the named methods use for it.
     timed : whether its last axis is time, so that it has a `heatmap`.
+    by_angle : whether prepared rows are unit vectors. A row of zeros then has nothing to be clustered by.
+    costly : whether `transform` is slow enough to be kept in the stage cache.
+    rereads : whether a table in which it recognises its rows is to be read again, its own way.
     """
 
     autoencoder: ClassVar[str] = "mlp"
     timed: ClassVar[bool] = False
+    by_angle: ClassVar[bool] = False
+    costly: ClassVar[bool] = False
+    rereads: ClassVar[bool] = False
 
     @property
     def name(self) -> str:
@@ -112,13 +118,17 @@ class Kind(Settings):
         """Return what sets each cluster apart. With none, the report shows `draw_clusters` instead."""
         return {}
 
+    def keywords(self, rows: Rows, labels: np.ndarray, n_clusters: int, fewest_rows: int) -> list[list[str]]:
+        """Return words for each cluster, if rows have any, and none that fewer than `fewest_rows` have."""
+        return []
+
     def draw_rows(self, strips: dict[str, np.ndarray]) -> Figure:
         """Draw a labelled line of prepared rows for each entry."""
         return curves.strips(strips)
 
     def draw_clusters(
         self, values: np.ndarray, members: Members, typical: Members, names: list[str]
-    ) -> Figure:
+    ) -> Figure | None:
         """Draw each cluster's typical rows. `names` are the channels'."""
         return curves.bands(values, members, typical, names, "time step" if self.timed else "feature")
 

@@ -12,10 +12,11 @@ import pandas as pd
 
 from deepclust.errors import InputError
 from deepclust.kinds.cells.words import Cells, first_spellings
-from deepclust.rows import Rows, check_size, joined
+from deepclust.rows import Rows, check_size, joined, taken
 from deepclust.settings import Settings
 
 ColumnName = str | int
+_EACH_ROW = ("rows", "labels", "ids", "lines")
 
 
 class Layout(Settings):
@@ -26,6 +27,7 @@ class Layout(Settings):
     id : the column that names each row, or with `time`, each series.
     time : makes the table a long one: a row for each series and time, and a column for each channel.
     labels : a column of true classes, which only scores.
+    text : the columns whose text is to be clustered.
     series_rows : each row is one series, and each column a time step.
     sheet : the sheet of a workbook; by default the largest that is not hidden.
     decimal, dayfirst, header : settle what the file itself leaves open.
@@ -37,6 +39,7 @@ class Layout(Settings):
     time: ColumnName | None = None
     labels: ColumnName | None = None
     ignore: Sequence[ColumnName] = ()
+    text: Sequence[ColumnName] | str = ()
     series_rows: bool = False
     sheet: str | int | None = None
     header: bool | None = None
@@ -91,6 +94,13 @@ class Dataset:
         """The rows' positions, in the order in which the input had them."""
         return np.arange(len(self.rows)) if self.places is None else np.argsort(self.places)
 
+    def at(self, positions: np.ndarray) -> "Dataset":
+        """Return some of the rows, with all the notes."""
+        if len(positions) == len(self.rows):
+            return self
+        each_row = {name: getattr(self, name) for name in _EACH_ROW if getattr(self, name) is not None}
+        return replace(self, **{name: taken(values, positions) for name, values in each_row.items()})
+
     @property
     def n_classes(self) -> int:
         """How many different true labels there are."""
@@ -126,7 +136,7 @@ def whole(parts: Iterable[Dataset]) -> Dataset:
     for part in parts:
         check_size(size := size + getattr(part.rows, "size", 0))
         kept.append(part)
-    each_row = {name: [getattr(part, name) for part in kept] for name in ("rows", "labels", "ids", "lines")}
+    each_row = {name: [getattr(part, name) for part in kept] for name in _EACH_ROW}
     dataset = replace(
         kept[0],
         **{name: joined(pieces) for name, pieces in each_row.items() if pieces[0] is not None},

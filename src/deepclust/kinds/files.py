@@ -16,7 +16,15 @@ from deepclust.rows import check_size
 def load_file(path: str, kind: Any = "auto", **settings: Any) -> Dataset:
     """Read a file or a folder. The keywords are `Layout`'s."""
     place, layout = Path(str(path)).expanduser(), Layout(**settings)
-    return read(place, layout, kind_of(place, layout, kind))
+    dataset = read(place, layout, claimed := kind_of(place, layout, kind))
+    found = find_kind(kind, lambda each: each.recognises(dataset.rows))
+    return read(place, layout, found) if found.rereads > claimed.rereads else dataset
+
+
+def is_array_of_series_or_images(path: Path) -> bool:
+    """Say whether a file is an `.npy` of more than two dimensions."""
+    with reading(path):
+        return path.suffix.lower() == ".npy" and np.load(path, mmap_mode="r").ndim > 2
 
 
 def kind_of(path: Path, layout: Layout, asked: Any) -> Kind:
@@ -28,8 +36,8 @@ def kind_of(path: Path, layout: Layout, asked: Any) -> Kind:
 def read(path: Path, layout: Layout, kind: Kind) -> Dataset:
     """Read a file or a folder as this kind of data."""
     with reading(path):
-        if path.suffix.lower() == ".npy" and (array := np.load(path, mmap_mode="r")).ndim > 2:
-            check_size(array.size)
+        if is_array_of_series_or_images(path):
+            check_size((array := np.load(path, mmap_mode="r")).size)
             layout.refuse_columns(path)
             return Dataset(name=path.name, rows=np.array(array))
         return kind.read(path, layout.check())

@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score, confusion_matrix
 from deepclust.experiments.metrics import against_truth
 from deepclust.kinds import Kind
 from deepclust.kinds.dataset import Dataset
-from deepclust.pipeline import DeepClustering
+from deepclust.pipeline import DeepClustering, cluster_names
 from deepclust.rows import flat, sample
 
 MAP_ROWS, BASELINE_ROWS, MOST_CLUSTERS = 2_500, 10_000, 40
@@ -38,24 +38,52 @@ def flat_view(points: np.ndarray, labels: np.ndarray, usual: np.ndarray) -> np.n
 
 @dataclass
 class Findings:
-    """A model just fitted on a data set, with the prepared `values` and, for DTC, the heatmap."""
+    """A model just fitted on a data set."""
 
     model: DeepClustering
     dataset: Dataset
-    values: np.ndarray
-    heatmap: np.ndarray | None = None
+
+    @property
+    def values(self) -> np.ndarray:
+        """The prepared rows."""
+        return self.model.prepared_
+
+    @cached_property
+    def heatmap(self) -> np.ndarray | None:
+        """Which steps mattered, for series that were fine-tuned."""
+        tuned = self.kind.timed and self.model.stages_.finetune is not None
+        return self.model.heatmap(self.dataset.rows) if tuned else None
 
     @cached_property
     def members(self) -> dict[int, np.ndarray]:
-        """The rows of each cluster but its outliers, for as many of the largest as a page can show."""
+        """The rows of each cluster but its outliers. Only texts have room for any number of clusters."""
         labels = self.model.labels_
         sizes = np.bincount(labels[labels >= 0])
         members = {}
-        for cluster in sorted(np.argsort(-sizes, kind="stable")[:MOST_CLUSTERS]):
+        for cluster in sorted(
+            np.argsort(-sizes, kind="stable")[: None if self.model.keywords_ else MOST_CLUSTERS]
+        ):
             if sizes[cluster]:
                 usual = np.flatnonzero((labels == cluster) & ~self.model.outliers_)
                 members[int(cluster)] = usual if len(usual) else np.flatnonzero(labels == cluster)
         return members
+
+    def topics(self) -> list[dict[str, Any]]:
+        """Return each cluster of texts' name, keywords and typical texts; nothing for other data."""
+        if not (keywords := self.model.keywords_):
+            return []
+        model, rows = self.model, self.kind.rows(self.dataset.rows)
+        if any(
+            len(words) < 3 for words in keywords
+        ):  # A saved model may not hold rare words, but a report may.
+            rare = self.kind.keywords(rows, model.labels_, model.n_clusters_, 1)
+            keywords = [own if len(own) >= 3 else more for own, more in zip(keywords, rare, strict=True)]
+        topics = []
+        for cluster, (name, words) in enumerate(zip(cluster_names(keywords, 0), keywords, strict=True)):
+            shown = self.kind.details(rows, self.typical.get(cluster, np.empty(0, int)))
+            texts = list(dict.fromkeys(each["text"] for each in shown))[:3]
+            topics.append({"name": name, "keywords": words, "typical": texts})
+        return topics
 
     @cached_property
     def typical(self) -> dict[int, np.ndarray]:

@@ -53,7 +53,7 @@ def write_report(findings: Findings, result: dict[str, Any], folder: Path) -> No
         remarks=remarks(result),
         traits=findings.kind.traits(findings.dataset.rows, model.labels_, findings.members),
         pictures=pictures,
-        clusters=_clusters(findings),
+        clusters=_clusters(findings, result),
         points=_points(findings),
         baseline=findings.baseline,
         roles=model.preparer_.describe(),
@@ -73,14 +73,14 @@ def _rows(findings: Findings, positions: np.ndarray) -> list[dict[str, str]]:
     ]
 
 
-def _clusters(findings: Findings) -> list[dict[str, Any]]:
+def _clusters(findings: Findings, result: dict[str, Any]) -> list[dict[str, Any]]:
     model = findings.model
     return [
         {
             "number": cluster,
-            "size": int((model.labels_ == cluster).sum()),
+            **result["clusters"][cluster],
             "confidence": float(np.median(model.confidence_[rows])),
-            "typical": _rows(findings, findings.typical[cluster][:3]),
+            "rows": _rows(findings, findings.typical[cluster][:3]),
         }
         for cluster, rows in findings.members.items()
     ]

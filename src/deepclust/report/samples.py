@@ -13,7 +13,7 @@ from deepclust.rows import sample
 MOST_PANELS = 12
 
 
-def typical(findings: Findings) -> Figure:
+def typical(findings: Findings) -> Figure | None:
     """Each cluster's most typical members. A band around curves holds the middle 80% of the cluster."""
     return findings.kind.draw_clusters(
         findings.values, findings.members, findings.typical, findings.dataset.channels
@@ -49,7 +49,7 @@ def walk(findings: Findings) -> Figure | None:
 def _autoencoder(findings: Findings) -> Any:
     """Return the encoder and a decoder that matches it, if there are such."""
     before, after = findings.model.pretrained_, findings.model.stages_.encoder
-    if not hasattr(after, "decode"):
+    if not hasattr(after, "decode") or findings.kind.by_angle:
         return None
     left_behind = all(np.array_equal(before.weights_[1][name], w) for name, w in after.weights_[1].items())
     return before if left_behind else after

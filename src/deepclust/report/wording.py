@@ -15,13 +15,15 @@ def _listed(items: list[Any]) -> str:
 
 
 def remarks(result: Mapping[str, Any]) -> list[str]:
-    """Return sentences on how the number of clusters was chosen, and on columns left out as noise."""
+    """Return sentences on the choice of a number of clusters, sampling, and columns left out as noise."""
     sentences = []
     if choice := result.get("n_clusters_choice"):
         sentences.append(f"Chose {choice['choice']} clusters, as {REASONS[choice['reason']]}.")
         if choice["runners_up"]:
             how = "It was a close choice." if choice["close"] else "The choice was not close."
             sentences[-1] += f" {how} Next best: {_listed(choice['runners_up'])}."
+    if fitted := result.get("n_rows_fitted"):
+        sentences.append(f"All rows are labelled. The fit and its scores are of a random {fitted:,}.")
     if noise := result.get("noise_columns"):
         sentences.append(f"Left out as noise, with one peak and no tie to another column: {_listed(noise)}.")
     return sentences

@@ -18,7 +18,7 @@ class Assignment:
 
     Attributes
     ----------
-    labels : each row's cluster. An outlier gets the nearest; only HDBSCAN's noise gets -1.
+    labels : each row's cluster. An outlier gets the nearest; only HDBSCAN's noise and an empty text get -1.
     probabilities : (rows, clusters), largest at the label.
     confidence : the chance that the row would keep its cluster if the fit were repeated on a resample.
     outliers : True for a row unlike the training rows.
@@ -43,6 +43,7 @@ class Stages:
     closeness: Closeness | None = None
     steadiness: Steadiness | None = None
     detectors: Sequence[Detector] = ()
+    by_angle: bool = False
 
 
 class Forward:
@@ -95,7 +96,8 @@ class Forward:
     @property
     def labels(self) -> np.ndarray:
         """Each row's cluster."""
-        return self._labelled[0].astype(np.int64)
+        labels = self._labelled[0].astype(np.int64)
+        return np.where(self.values.any(axis=1), labels, -1) if self.stages.by_angle else labels
 
     @cached_property
     def _closeness(self) -> np.ndarray | None:

@@ -21,6 +21,7 @@ class Prepare(Settings):
     normalise : for series. "series" gives each one mean 0 and deviation 1, which erases differences of
         level; "channel" does that to each channel over the whole set, which keeps them.
     max_length : longer series are averaged down to this many steps.
+    text_model : a sentence-transformers model's name or folder. By default the texts' language decides.
     """
 
     scale: Literal["auto", "columns", "shared", "rms", "none"] = "auto"
@@ -28,3 +29,4 @@ class Prepare(Settings):
     roles: dict[str, Role] | None = None
     normalise: Normalise = "series"
     max_length: Count | None = 512
+    text_model: str | None = None

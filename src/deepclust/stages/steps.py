@@ -9,8 +9,9 @@ from deepclust.errors import InputError
 from deepclust.judging.confidence import Closeness, Steadiness
 from deepclust.judging.count import choose_n_clusters
 from deepclust.judging.neighbours import Placement
-from deepclust.judging.outliers import Detector, Novelty, Vitals, crowd, strays
+from deepclust.judging.outliers import Detector, Novelty, OffTopic, Vitals, crowd, strays
 from deepclust.judging.prototypes import Prototypes
+from deepclust.judging.rarities import sampling_weights
 from deepclust.judging.structure import Structure, find_structure
 from deepclust.judging.survey import Survey
 from deepclust.rows import distinct, flat, sample
@@ -30,11 +31,12 @@ LARGEST_COMPARED = 3 * 64 * 64
 
 @dataclass(frozen=True)
 class Encoded:
-    """The prepared rows, a fitted encoder or None, and every row's code."""
+    """The prepared rows, a fitted encoder or None, every row's code, and whether rows are unit vectors."""
 
     values: Array
     encoder: Any
     codes: Array
+    by_angle: bool = False
 
     @property
     def unbent(self) -> Array:
@@ -44,43 +46,58 @@ class Encoded:
     @property
     def columns(self) -> bool:
         """Whether the codes are a table's own columns."""
-        return self.values.ndim == 2 and (self.encoder is None or self.encoder.keeps_columns)
+        return self.is_table and (self.encoder is None or self.encoder.keeps_columns)
+
+    @property
+    def is_table(self) -> bool:
+        """Whether the prepared rows are a table's columns."""
+        return self.values.ndim == 2 and not self.by_angle
 
 
-def encode(runner: Runner, plan: Plan, values: Array, n_clusters: int | None) -> Encoded:
+def encode(runner: Runner, plan: Plan, values: Array, n_clusters: int | None, *, by_angle: bool) -> Encoded:
     """Fit the encoder, and encode every row."""
     if plan.encoder is None:
-        return Encoded(values, None, np.asarray(values))
+        return Encoded(values, None, np.asarray(values), by_angle)
     encoder = configured(plan.encoder, n_clusters=n_clusters, seed=runner.seed("encoder"))
 
     def fit(context: Context) -> tuple[Any, Array]:
         encoder.fit(values, context)
         return encoder, np.asarray(encoder.transform(values, context.trainer.device))
 
-    return Encoded(values, *runner.run("encoder", encoder, fit, seeded=encoder.seeded))
+    fitted, codes = runner.run("encoder", encoder, fit, seeded=encoder.seeded)
+    return Encoded(values, fitted, codes, by_angle)
 
 
-def look(runner: Runner, plan: Plan, data: Encoded, share: float, size: int) -> tuple[Structure, Array]:
-    """Return the data's structure, and the positions of rows that would not take or drag a centre.
+def look(
+    runner: Runner, plan: Plan, data: Encoded, share: float, size: int
+) -> tuple[Structure, Array, Array]:
+    """Return the data's structure, the rows that would not take or drag a centre, and their sampling weights.
 
     Unless a network will train on them all, it looks at a few times the `size` of the sample.
     """
     points, seed = data.unbent, runner.seed("outliers")
-    columns = data.columns or (points is data.values and points.ndim == 2)
-    rows = sample(len(points), len(points) if plan.finetune or plan.refine else 5 * size, seed)
+    columns = data.columns or (points is data.values and data.is_table)
+    rows = np.flatnonzero(data.values.any(axis=1)) if data.by_angle else np.arange(len(points))
+    rows = rows[sample(len(rows), len(rows) if plan.finetune or plan.refine else 5 * size, seed)]
     points = points if len(rows) == len(points) else points[rows]
     with runner.timed("structure"):
         aside = crowd(points, seed) if share else np.zeros(len(points), bool)
-        usual = np.flatnonzero(~aside)
-        structure = find_structure(points, runner.seed("structure"), columns=columns, rows=usual)
+        usual, weights = np.flatnonzero(~aside), np.ones(len(points))
+        if data.values.ndim == 2 and share:
+            weights[usual] = sampling_weights(points[usual] if aside.any() else points, seed)
+        structure = find_structure(
+            points, runner.seed("structure"), columns=columns, rows=usual, weights=weights
+        )
         if share:
-            aside |= strays(points, structure, share, seed)
-    return structure, rows[~aside]
+            aside |= strays(points, structure, share, seed) & (weights == 1)
+    return structure, rows[~aside], weights[~aside]
 
 
-def draw_sample(runner: Runner, codes: Array, inliers: Array, size: int, least: int) -> tuple[Array, Array]:
+def draw_sample(
+    runner: Runner, codes: Array, inliers: Array, weights: Array, size: int, least: int
+) -> tuple[Array, Array]:
     """Return the rows that networks train on, and those that the manifold and the clusterer are fitted on."""
-    sampled = inliers[sample(len(inliers), size, runner.seed("sample"))]
+    sampled = inliers[sample(len(inliers), size, runner.seed("sample"), weights)]
     if len(distinct(codes[sampled])) >= least:
         return inliers, sampled
     different = distinct(codes)  # The clusters asked for can be had only with the rare rows.
@@ -93,7 +110,7 @@ def survey(data: Encoded, structure: Structure, sampled: Array, layout: Array | 
     """Return the sample as the judges and the clusterer see it."""
     codes = data.codes[sampled]
     layout = codes if layout is None else layout
-    return Survey(codes, layout, data.columns, structure, data.unbent, sampled)
+    return Survey(codes, layout, data.columns, structure, data.unbent, sampled, data.by_angle)
 
 
 def count(runner: Runner, rows: Survey, fewest: int, most: int | None) -> tuple[int, Choice]:
@@ -116,7 +133,7 @@ def finetune(
         return stage, stage.encoder_.transform(data.values, context.trainer.device)
 
     tuner, codes = runner.run("finetune", [stage, plan.encoder, n_clusters, inliers], fit)
-    return tuner, Encoded(data.values, tuner.encoder_, codes)
+    return tuner, replace(data, encoder=tuner.encoder_, codes=codes)
 
 
 def lay_out(runner: Runner, plan: Plan, codes: Array, n_clusters: int) -> tuple[Any, Array]:
@@ -181,6 +198,8 @@ def weigh(runner: Runner, stages: Stages, prototypes: Prototypes, rows: Survey, 
 
 def guard(runner: Runner, data: Encoded, prototypes: Prototypes) -> list[Detector]:
     """Return what flags odd rows. Training can make junk look usual, and fixed features can miss it."""
+    if data.by_angle:
+        return [OffTopic().fit(data.values, prototypes, runner.seed("novelty"))]
     fixed = data.unbent is not data.values and not data.columns and data.encoder is not None
     spaces = {False: data.codes} if fixed else {}
     spaces |= {True: data.values} if not fixed or data.values[0].size <= LARGEST_COMPARED else {}

@@ -140,6 +140,7 @@ def _to_format_3(tree: Any, arrays: Arrays) -> Any:
     """Columns get a spelling that leaves open what was not learned, and photos stay squashed."""
     model = tree["state"] if isinstance(tree, dict) and "state" in tree else {}
     if "preparer_" in model:
+        model["keywords_"] = []
         model["shape_"] = model["preparer_"]["state"].get("shape_", {"tuple": [model["n_features_in_"]]})
     for tag, state in _tagged(tree):
         if tag == "part/number_column" and state["role"] == "date":

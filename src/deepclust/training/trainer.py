@@ -4,6 +4,7 @@ import functools
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -18,6 +19,14 @@ from deepclust.settings import Count, NonNegative, Settings
 @functools.cache
 def _available(device: str) -> bool:
     return getattr(import_module("torch"), device).is_available()
+
+
+_in_use: ContextVar["Trainer | None"] = ContextVar("trainer", default=None)
+
+
+def trainer_in_use() -> "Trainer":
+    """Return the trainer of the model at work, for a kind of data that runs a network."""
+    return _in_use.get() or Trainer()
 
 
 class Trainer(Settings):
@@ -90,6 +99,15 @@ class Trainer(Settings):
     def limit(self, steps: int, steps_per_epoch: int) -> int:
         """Return a phase's length after `max_steps` and `max_epochs`."""
         return min(steps, self.max_steps or steps, (self.max_epochs or steps) * steps_per_epoch)
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Be the `trainer_in_use` inside the block."""
+        token = _in_use.set(self)
+        try:
+            yield
+        finally:
+            _in_use.reset(token)
 
     @contextmanager
     def confined(self) -> Iterator[None]:

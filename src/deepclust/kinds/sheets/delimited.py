@@ -126,11 +126,13 @@ class _Records:
             self.line += len(taken)
 
     def _are_rows(self, lines: list[str]) -> bool:
-        """Say whether the lines of one record are each a whole row, with numbers in the same places."""
-        rows = (self.dialect.literally(line) for line in lines if line.strip())
+        """Say whether the lines of one record are each a whole row, and not the lines of a text."""
+        rows = [self.dialect.literally(line) for line in lines if line.strip()]
+        if len(rows) < 2 or any(len(row) != self.dialect.width for row in rows):
+            return False
         first, *others = {tuple(take_apart(field) is not None for field in row) for row in rows}
-        whole = all(len(each) == self.dialect.width for each in (first, *others))
-        return whole and (self.dialect.width > 2 or (any(first) and not others))
+        prose = any(f"{self.dialect.separator} " in line for line in lines)
+        return (any(first) and not others) or (len(rows) > 3 and self.dialect.width > 2 and not prose)
 
     def _alone(self, line: str) -> list[str]:
         for fields in (self.dialect.literally(line), next(self.dialect.split([line]))):

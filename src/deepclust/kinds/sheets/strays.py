@@ -96,6 +96,8 @@ class Strays:
 
     def _is_remark(self, text: str, row: int) -> bool:
         spaces = max((cell.count(" ") for cell in self.usual[:20, 0]), default=0)
+        if spaces > 4 and self.grid.widths[row] > 1:  # A column of free text.
+            return False
         wordy = (" " in text and re.search(r"[^\d]:|^\(", text)) or text.count(" ") > spaces + 1
         return bool(wordy or (self.counts[row - 1] == 0 and self.grid.widths[row] == 1))
 

@@ -16,7 +16,7 @@ from deepclust.kinds.cells.words import Cells, categories
 from deepclust.stages.prepare import Role
 
 MAX_CATEGORIES = 20
-AN_ID, FREE_TEXT = "looks like an ID", "free text"
+AN_ID, FREE_TEXT = "looks like an ID", "free text; --text clusters by it"
 SPELLINGS: dict[Role, type[Spelling]] = {"date": Dates, "clock": Clock, "duration": Durations}
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|key|nr|no)\.?$|^id[\W_]|^(row|index|unnamed: 0)$)|[a-z]I[dD]$"
@@ -31,6 +31,13 @@ class Finding(NamedTuple):
     role: Role
     reason: str = ""
     spelling: Spelling | None = None
+
+
+def words_in(text: str) -> float:
+    """Return how many words a text has. In a script with no spaces, two characters count as one."""
+    return len(text.split()) + (
+        0 if text.isascii() else len(re.findall(r"[\u0e00-\u0e7f\u3040-\u9fff]", text)) / 2
+    )
 
 
 def as_asked(cells: Cells, role: Role) -> Finding:
@@ -58,10 +65,7 @@ def infer_role(cells: Cells) -> Finding:
         return Finding("ignore", "empty")
     if len(counts) == 1 and filled == len(names):
         return Finding("ignore", "constant")
-    wordy = (
-        np.average([len(name.split()) + len(name.encode()) / 40 for name in counts.index], weights=counts)
-        >= 4.3
-    )
+    wordy = np.average([words_in(name) for name in counts.index], weights=counts) >= 4
     if wordy and len(counts) > max(filled / 10, 5):
         return Finding("ignore", FREE_TEXT)
     if len(counts) > max(0.9 * filled, 3):

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import logging
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -38,9 +39,7 @@ def model_for(texts: Sequence[str]) -> str:
 def locate(name: str, revision: str | None = None) -> tuple[str, str, Path]:
     """Return a model's full name, its revision and its folder, fetching it if it is not on this machine."""
     if (folder := Path(name).expanduser()).is_dir():
-        if (found := _digest(folder)) != (revision or found):
-            raise InputError(f"The files in {folder} are not those of the text model that was used in training.")
-        return str(folder.resolve()), found, folder
+        return str(folder.resolve()), revision or _digest(folder), folder
     if folder.is_absolute() or name.startswith((".", "~")):
         raise InputError(f"There is no folder {name}, where the text model should be.")
     from huggingface_hub import snapshot_download
@@ -94,7 +93,9 @@ def network(name: str, revision: str, device: str) -> Any:
     disable_progress_bar()
     try:
         with _quiet("transformers", "sentence_transformers"):
-            return SentenceTransformer(str(folder), device=device, local_files_only=True, trust_remote_code=False)
+            return SentenceTransformer(
+                str(folder), device=device, local_files_only=True, trust_remote_code=False
+            )
     except Exception as error:  # Each of its files has a reader, with errors of its own.
         raise InputError(f"{name} is no sentence-transformers model that can be loaded: {error}") from error
 
@@ -106,7 +107,8 @@ def pieces_of(text: str, model: Any) -> list[str]:
         return [text]
     with _quiet("transformers"):
         spans = model.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)["offset_mapping"]
-    starts = [spans[part[0]][0] for part in np.array_split(range(len(spans)), -(-len(spans) // room) or 1)[1:]]
+    count = max(math.ceil(len(spans) / room), 1)
+    starts = [spans[len(spans) * number // count][0] for number in range(1, count)]
     pieces = [text[start:end] for start, end in zip([0, *starts], [*starts, len(text)], strict=True)]
     return [pieces[n] for n in np.linspace(0, len(pieces) - 1, min(len(pieces), MOST_PIECES)).astype(int)]
 
@@ -119,6 +121,8 @@ def embed(texts: Sequence[str], model: Any) -> np.ndarray:
     vectors = np.zeros((len(rows), model.get_embedding_dimension()), np.float32)
     for start in track(range(0, len(pieces), BATCH)):
         batch, owners = zip(*pieces[start : start + BATCH], strict=True)
-        found = model.encode(list(batch), batch_size=BATCH, normalize_embeddings=True, show_progress_bar=False)
+        found = model.encode(
+            list(batch), batch_size=BATCH, normalize_embeddings=True, show_progress_bar=False
+        )
         np.add.at(vectors, list(owners), found)
     return normalize(vectors)[[rows[text] for text in texts]]

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from deepclust.stages.encoders.dense import MLP, VAE
     from deepclust.stages.encoders.features import Kernels, Orientations
     from deepclust.stages.encoders.informative import Informative
+    from deepclust.stages.encoders.sentence import Sentence
     from deepclust.stages.encoders.temporal import Temporal
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "Informative",
     "Kernels",
     "Orientations",
+    "Sentence",
     "Temporal",
 ]
 _HOMES = {

@@ -19,6 +19,10 @@ class Encoder(Stage):
     seeded: ClassVar[bool] = True
     """False if the codes do not depend on the seed, so that all seeds share one cache entry."""
 
+    def preparation(self) -> dict[str, object]:
+        """Return the settings of `Prepare` that it decides."""
+        return {}
+
     def fit(self, values: np.ndarray, context: Context) -> Self:
         """Learn from the prepared rows."""
         raise NotImplementedError

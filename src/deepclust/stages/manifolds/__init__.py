@@ -4,7 +4,8 @@ from deepclust.stages.manifolds.base import Manifold
 from deepclust.stages.manifolds.forces import Forces
 from deepclust.stages.manifolds.isomap import Isomap
 from deepclust.stages.manifolds.pca import PCA
+from deepclust.stages.manifolds.smooth import Smooth
 from deepclust.stages.manifolds.tsne import TSNE
 from deepclust.stages.manifolds.umap import UMAP
 
-__all__ = ["PCA", "TSNE", "UMAP", "Forces", "Isomap", "Manifold"]
+__all__ = ["PCA", "TSNE", "UMAP", "Forces", "Isomap", "Manifold", "Smooth"]

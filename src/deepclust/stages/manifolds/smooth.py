@@ -1,0 +1,37 @@
+"""Averaging vectors over their graph of neighbours."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.preprocessing import normalize
+
+from deepclust.judging.neighbours import neighbour_graph
+from deepclust.judging.views import principal
+from deepclust.settings import Count
+from deepclust.stages.manifolds.base import Manifold
+
+
+class Smooth(Manifold):
+    """Z + AZ + A²Z + ..., where A averages over neighbours; then principal components at unit length.
+
+    What a text shares with its neighbours, its topic, adds up. What is its own wording averages out.
+
+    Parameters
+    ----------
+    n_neighbors : at most a fifteenth of the rows, so that a small topic is not blended into others.
+    hops : the highest power of A.
+    """
+
+    n_components: Count = 64
+    n_neighbors: Count = 8
+    hops: Count = 6
+
+    def fit_transform(self, codes: np.ndarray) -> np.ndarray:
+        vectors = normalize(codes - codes.mean(axis=0))
+        count = min(self.n_neighbors, max(len(codes) // 15, 2))
+        positions = neighbour_graph(vectors, count + 1)[1][:, 1:]
+        starts = np.arange(len(codes) + 1) * count
+        links = csr_array((np.ones(positions.size, np.float32), positions.ravel(), starts), (len(codes),) * 2)
+        average, total = normalize(links + links.T, "l1"), vectors
+        for _ in range(self.hops):
+            total = vectors + average @ total
+        return normalize(principal(total, self.n_components))

@@ -1,0 +1,61 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import normalize
+
+from deepclust import AutoCluster
+from deepclust.errors import InputError
+from deepclust.kinds import find_kind
+from deepclust.stages.manifolds import Smooth
+
+RNG, GROUPS = np.random.default_rng(0), np.arange(200) % 5
+VECTORS = RNG.normal(size=(5, 384))[GROUPS] + RNG.normal(0, 1.5, (200, 384)) + RNG.normal(0, 0.5, 384)
+
+
+@pytest.mark.parametrize(
+    ("data", "kind"),
+    [
+        (VECTORS, "embeddings"),
+        (normalize(VECTORS[:, :100]), "embeddings"),
+        (pd.DataFrame(normalize(VECTORS)).assign(name="x"), "embeddings"),
+        (pd.DataFrame({"v": list(VECTORS), "stars": GROUPS}), "embeddings"),
+        (pd.DataFrame({"v": list(VECTORS[:, :8]), "doc": [f"d{n}" for n in range(200)]}), "embeddings"),
+        (pd.DataFrame({"place": list(VECTORS[:, :2])}), "table"),
+        (VECTORS[:, :100], "table"),
+        (VECTORS * RNG.lognormal(size=384), "table"),
+        (VECTORS.cumsum(axis=1), "table"),
+    ],
+)
+def test_embeddings_are_recognised_only_where_that_is_plain(data, kind):
+    assert find_kind("auto", lambda each: each.recognises(data)).name == kind
+
+
+def test_only_the_angle_counts():
+    model = AutoCluster(kind="embeddings", random_state=0).fit(VECTORS * RNG.lognormal(0, 2, (200, 1)))
+    assert adjusted_rand_score(GROUPS, model.labels_) == 1
+    assert model.predict(pd.DataFrame({"v": list(VECTORS)})).tolist() == model.labels_.tolist()
+    assert model.assign(RNG.normal(size=(50, 384))).outliers.all() and model.predict(0 * VECTORS[:1]) == -1
+    with pytest.raises(InputError, match="have 100 values, but the model's had 384"):
+        model.predict(VECTORS[:, :100])
+
+
+def test_smoothing_agrees_with_dense_matrices():
+    vectors = normalize(VECTORS - VECTORS.mean(axis=0))
+    links = np.zeros((200, 200))
+    np.put_along_axis(links, np.argsort(-vectors @ vectors.T)[:, 1:5], 1, axis=1)
+    average = normalize(links + links.T, "l1")
+    total = vectors + average @ vectors + average @ average @ vectors
+    expected = normalize(total - total.mean(axis=0))
+    found = Smooth(n_components=200, n_neighbors=4, hops=2).fit_transform(VECTORS)
+    np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["a.npy", "a.parquet"])
+def test_from_a_file_and_on_to_new_vectors(name, cli, result):
+    np.save("a.npy", VECTORS)
+    pd.DataFrame({"vector": list(VECTORS), "title": [f"on {n}" for n in GROUPS]}).to_parquet("a.parquet")
+    cli("cluster", name, "--out", "out")
+    cli("predict", "out/model", "a.npy", "--out", "new.csv")
+    assert result("out")["columns"][0][1] == "embeddings"
+    assert adjusted_rand_score(GROUPS, pd.read_csv("new.csv")["cluster"]) == 1
