@@ -1,9 +1,10 @@
 """Measure the time and peak memory of whole commands, in pairs.
 
-    python scripts/benchmark_cost.py [mnist] [numbers] [mixed]
+    python scripts/benchmark_cost.py [mnist] [npy] [parquet] [csv] [mixed] [wide]
 
-"mnist" holds model=auto against model=n2d. The others hold a made-up table against one with a tenth of the
-rows. Each run is a new process with an empty cache, and leaves its result in outputs/benchmarks/.
+"mnist" holds model=auto against model=n2d, and "wide" a CSV against the same array. The others hold a
+made-up table against one with a tenth of the rows. Each run is a new process with an empty cache, and leaves
+its result in outputs/benchmarks/.
 """
 
 import json
@@ -13,18 +14,41 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv, parquet
 from sklearn.datasets import make_blobs
 
 
-def numbers(n_rows: int, folder: Path) -> list[str]:
-    """Write ten blobs in 50 columns."""
-    np.save(folder / "rows.npy", make_blobs(n_rows, 50, centers=10, random_state=0)[0].astype(np.float32))
-    return ["cluster", "rows.npy", "-k", "10"]
+def numbers(suffix: str, n_rows: int, folder: Path) -> list[str]:
+    """Write seven groups in 30 columns, sorted by group. The last has one row in 200."""
+    rng, rare = np.random.default_rng(0), n_rows // 200
+    groups = np.r_[np.arange(n_rows - rare) * 6 // (n_rows - rare), np.full(rare, 6)]
+    values = rng.normal(0, 2, (7, 30)).astype(np.float32)[groups] + rng.standard_normal(
+        (n_rows, 30), np.float32
+    )
+    table = pa.table({f"x{column}": values[:, column].round(3) for column in range(30)})
+    if suffix == "npy":
+        np.save(folder / "rows.npy", values)
+    else:
+        (csv.write_csv if suffix == "csv" else parquet.write_table)(table, folder / f"rows.{suffix}")
+    return ["cluster", f"rows.{suffix}"]
+
+
+def wide(suffix: str, folder: Path) -> list[str]:
+    """Write three groups in 100 rows of 2,000 columns."""
+    np.save(folder / "rows.npy", values := make_blobs(100, 2_000, random_state=0)[0].round(3))
+    pd.DataFrame(values).add_prefix("gene").to_csv(folder / "rows.csv", index=False)
+    return ["cluster", f"rows.{suffix}"]
+
+
+def mnist(model: str, folder: Path) -> list[str]:
+    return ["train", f"model={model}", "data=mnist"]
 
 
 def mixed(n_rows: int, folder: Path) -> list[str]:
@@ -42,10 +66,14 @@ def mixed(n_rows: int, folder: Path) -> list[str]:
     return ["cluster", "rows.csv", "-k", "auto", "--labels", "segment"]
 
 
-def measure(name: str, arguments: Callable[[Path], list[str]]) -> float:
+def measure(name: str, arguments: Callable[[Path], list[str]]) -> np.ndarray:
     out = Path("outputs", "benchmarks", name).resolve()
     with tempfile.TemporaryDirectory() as folder:
-        command = [Path(sys.executable).with_name("deepclust"), *arguments(Path(folder))]
+        with ProcessPoolExecutor(1) as writer:  # A child inherits its parent's peak of memory.
+            command = [
+                Path(sys.executable).with_name("deepclust"),
+                *writer.submit(arguments, Path(folder)).result(),
+            ]
         command += [f"hydra.run.dir={out}"] if "train" in command else ["--out", out, "--overwrite"]
         start, environment = time.perf_counter(), os.environ | {"DEEPCLUST_CACHE": folder}
         process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
@@ -55,20 +83,26 @@ def measure(name: str, arguments: Callable[[Path], list[str]]) -> float:
         sys.exit(f"{name} failed.")
     result = json.loads((out / "result.json").read_text())
     gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
-    found = f"{result['n_clusters']} clusters, ACC {result['metrics'].get('acc', float('nan')):.3f}"
-    print(f"{name}: {seconds:.0f} s, {gigabytes:.1f} GB, {found}", result["seconds"], flush=True)
-    return seconds
+    found = f"clusters of {result['cluster_sizes']}, ACC {result['metrics'].get('acc', float('nan')):.3f}"
+    print(f"{name}: {seconds:.0f} s, {gigabytes:.2f} GB, {found}", result["seconds"], flush=True)
+    return np.array([seconds, gigabytes])
 
 
 PAIRS = {
-    "mnist": {
-        name: lambda _, name=name: ["train", f"model={name}", "data=mnist"] for name in ("n2d", "auto")
+    "mnist": {name: partial(mnist, name) for name in ("n2d", "auto")},
+    **{
+        end: {rows: partial(numbers, end, rows) for rows in (500_000, 5_000_000)}
+        for end in ("npy", "parquet", "csv")
     },
-    "numbers": {rows: partial(numbers, rows) for rows in (100_000, 1_000_000)},
+    "wide": {end: partial(wide, end) for end in ("npy", "csv")},
     "mixed": {rows: partial(mixed, rows) for rows in (50_000, 500_000)},
 }
 
 if __name__ == "__main__":
     for pair in sys.argv[1:] or PAIRS:
         first, second = (measure(f"{pair}_{name}", arguments) for name, arguments in PAIRS[pair].items())
-        print(f"{pair}: the second took {second / first:.2f} times as long", flush=True)
+        print(
+            "{}: the second took {:.2f} times the time, and {:.2f} times the memory".format(
+                pair, *second / first
+            )
+        )

@@ -1,4 +1,4 @@
-"""Deep clustering of tables, images and time series."""
+"""Deep clustering of tables, texts, embeddings, images and time series."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

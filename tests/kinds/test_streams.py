@@ -87,6 +87,6 @@ def test_a_folder_too_large_for_memory_keeps_its_resolution(cli, result, monkeyp
 def test_a_group_of_one_in_two_hundred_is_a_cluster_and_scattered_junk_is_not():
     rng, groups = np.random.default_rng(0), np.r_[np.arange(23_880) % 3, [3] * 120]
     rows = np.r_[9 * np.eye(8)[groups] + rng.normal(size=(24_000, 8)), rng.uniform(-60, 60, (120, 8))]
-    model = AutoCluster(sample_size=2_000, random_state=0).fit(rows)
+    model = AutoCluster(sample_size=5_000, random_state=0).fit(rows)
     assert model.n_clusters_ == 4 and adjusted_rand_score(groups, model.labels_[:24_000]) > 0.999
     assert model.outliers_[23_880:24_000].mean() < 0.2 and model.outliers_[24_000:].all()

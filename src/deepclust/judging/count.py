@@ -62,7 +62,13 @@ def choose_n_clusters(survey: Survey, fewest: int, most: int | None, seed: int) 
 def _counts(part: Survey, fewest: int, most: int, by_valleys: int) -> list[int]:
     """Return the numbers of clusters to try."""
     finest = max(len(part.codes) // 6, 3, 2 * fewest)
-    tried = {*LADDER, *TOPICS * part.by_angle, fewest, by_valleys, *part.tree.elbows(fewest, min(most, len(part.codes) // 6), 3)}
+    tried = {
+        *LADDER,
+        *TOPICS * part.by_angle,
+        fewest,
+        by_valleys,
+        *part.tree.elbows(fewest, min(most, len(part.codes) // 6), 3),
+    }
     tried |= {*np.linspace(fewest, most, 8).round().astype(int).tolist()} if fewest > 2 else set()
     counts = sorted(k for k in tried if fewest <= k <= most and (k <= finest or k == by_valleys))
     if part.narrow and fewest <= by_valleys <= most:  # That settles it, and only runners-up are wanted.

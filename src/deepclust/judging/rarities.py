@@ -12,7 +12,7 @@ FEWEST_ROWS, CELLS = 20_000, 64
 RAREST, RARE = 0.002, 0.03
 """A group between these shares of the rows is drawn into samples as if it had the larger."""
 LOOSEST = 2.5
-"""Rows that lie this many times as far apart as usual are scattered junk, and no group."""
+"""Rows that spread this many times as far as other groups' do are scattered junk, and no group."""
 
 
 def sampling_weights(points: np.ndarray, seed: int) -> np.ndarray:
@@ -26,7 +26,7 @@ def sampling_weights(points: np.ndarray, seed: int) -> np.ndarray:
     pairs = {(min(a, b), max(a, b)) for a, others in enumerate(near) for b in others[1:]}
     touching = [pair for pair in pairs if not _is_valley(*(scores[rows[cell][:1_000]] for cell in pair))]
     groups = joined(cells, np.array(touching, int).reshape(-1, 2))
-    spreads = np.linalg.norm(scores - centres[cells], axis=1)
+    spreads = np.linalg.norm(scores - means(scores, groups)[groups], axis=1)
     shares, weights = np.bincount(groups) / len(groups), np.ones(len(points))
     for group in np.flatnonzero((shares >= RAREST) & (shares < RARE)):
         own = groups == group

@@ -43,6 +43,6 @@ def keywords(texts: Sequence[str], labels: np.ndarray, n_clusters: int, fewest_r
         best = [str(words[n]) for n in np.argsort(-scores, kind="stable")[:30] if scores[n] > 0]
         stems: dict[str, str] = {}
         for word in best:
-            stems.setdefault(re.sub(r"(?<=\w{3})(?:es|e|s|ed|ing|en)$", "", word), word)
+            stems.setdefault(re.sub(r"(?<=\w{3})(?:ies|y|es|e|s|ed|ing|en)$", "", word), word)
         found.append(list(stems.values())[:MOST_KEYWORDS])
     return found

@@ -5,7 +5,7 @@ import hashlib
 import logging
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
@@ -86,8 +86,9 @@ def _quiet(*libraries: str) -> Iterator[None]:
 @functools.lru_cache(2)
 def network(name: str, revision: str, device: str) -> Any:
     """Return the model, ready to run. No code among its files is run."""
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils.logging import disable_progress_bar
+    with redirect_stdout(None):  # transformers prints a line if W&B is offline.
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils.logging import disable_progress_bar
 
     folder = locate(name, revision)[2]
     disable_progress_bar()
