@@ -133,8 +133,31 @@ def test_every_line_is_a_row_or_is_listed_and_an_id_is_the_position():
         "Left out line 1: above the header.",
         "Left out lines 4, 7: empty.",
         "Left out line 10: a total (Total).",
-        "Left out line 11: a remark (Source: us).",
+        "Left out line 11: a lone cell, such as a heading or a remark.",
     ]
+
+
+@pytest.mark.parametrize(
+    "last", ["TOTAL 12 rows,1,2", "Gesamtergebnis,1,2", "Insgesamt,66,132", ",66,", "END"]
+)
+def test_a_closing_line_is_known_by_its_word_or_its_sums(last):
+    Path("a.csv").write_text(
+        "# by a, b, c\nid,a,b\n" + "".join(f"p{n},{n},{2 * n}\n" for n in range(12)) + last
+    )
+    assert load_file("a.csv").rows["a"].tolist() == list(range(12))
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("x\n1,5\n2,25\n", ["x"]),
+        ("name x\nAnn 1.5\nBo 2\n", ["name", "x"]),
+        ("net weight\n1 kg\n2 kg\n", ["net weight"]),
+    ],
+)
+def test_a_comma_or_a_space_parts_columns_only_where_there_are_several(text, columns):
+    Path("a.csv").write_text(text)
+    assert load_file("a.csv", kind="table").rows.columns.tolist() == columns
 
 
 @pytest.mark.parametrize("last", ["Max,41,Ulm", "Total,41,Paris", "Average,,Ulm"])

@@ -19,7 +19,7 @@ Order = Literal["dmy", "mdy", "ymd"]
 Parts = dict[str, str]
 LANGUAGES = ("fi", "pl", "sv", "da", "nl", "pt", "it", "es", "fr", "de", "en")
 
-_TIME = r"(?P<time>(?:[ t_,]+(?:at )?\d\d?(?::\d| ?[ap]m).*)?)"
+_TIME = r"(?P<time>(?:[ t_,]+(?:at )?\d\d?(?::\d|\.\d\d\.\d\d| ?[ap]m).*)?)"
 _YEAR, _NAME, _GAP = r"(?P<year>\d{4})", r"(?P<name>[^\W\d_]{3,12})", r"(?: de |[-/.,' ]*)"
 _RECENT, _DAY = r"(?P<year>(?:19|20)\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _FORMS = [
@@ -142,6 +142,7 @@ class Dates(Spelling):
             return None
         clock = ":".join(re.findall("..", parts["clock"].ljust(4, "0"))) if "clock" in parts else ""
         clock = clock or re.sub(r"^\D+| (?![ap]m$)[a-z]{2,5}$|\[.*", "", parts.get("time", ""))
+        clock = re.sub(r"^(\d\d?)\.(\d\d)\.", r"\1:\2:", clock)  # As Oracle writes it.
         return f"{start} {clock.upper().replace(',', '.')}".strip()
 
     def check(self, cells: Cells) -> None:

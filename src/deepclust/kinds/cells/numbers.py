@@ -18,7 +18,7 @@ from deepclust.kinds.cells.words import TRUTH, Cells
 
 _CELL = re.compile(
     r"(?P<before>\D{0,10}?)(?P<digits>(?:(?<![^\W\d])[.,])?\d(?:[\d.,'’ ]*\d)?(?:e[+-]?\d+|\.$)?)"
-    r"(?P<after>\D{0,16}(?:(?<=m)[23])?)",
+    r"(?P<after>\D{0,16}(?:(?<=m)[23]|(?<=[a-z]/)10+ ?[a-z]+)?)",
     re.ASCII | re.IGNORECASE,
 )
 _GROUPED = r"(?:(?:\d+|[1-9]\d{{0,2}}(?:[{0} '’]\d{{2,3}})*[{0} '’]\d{{3}})(?:[{1}]\d*)?|[{1}]\d+)(?:[eE].*)?"
@@ -46,7 +46,7 @@ def take_apart(cell: object) -> Written | None:
     """Return what a cell says as a number, or None if it is none. `<0.5` is read as its bound."""
     if isinstance(cell, Number):
         return Written(dict.fromkeys(".,", float(cell)))  # type: ignore[arg-type]
-    text = unicodedata.normalize("NFKC", str(cell)).strip()
+    text = unicodedata.normalize("NFKC", str(cell)).partition("±")[0].strip()
     if re.fullmatch(r"(?i)[+-]?inf(inity)?", text):
         return Written(dict.fromkeys(".,", float(text)))
     if not (found := _CELL.fullmatch(text)):

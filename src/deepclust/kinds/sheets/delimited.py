@@ -46,17 +46,27 @@ def find_dialect(lines: list[str]) -> Dialect:
     lines = [line for line in lines if line.strip()]
     if lines and (stated := re.fullmatch(r"(?i)sep=(.)\n", lines[0])):
         return _ranked(lines[1:], stated[1])[-1]
-    *_, best = ranks = max((_ranked(lines, each) for each in SEPARATORS), key=lambda ranks: ranks[:-1])
-    *_, spaced = by_spaces = _ranked(lines, " ")
-    fields = [field for row in spaced.split(lines[1:20]) for field in row]
-    if by_spaces[0] > max(ranks[0], 0.9) and any(
-        re.fullmatch(r"[-+]?[\d.,]+(e.*)?", each) for each in fields
+    if (
+        len(lines) > 1
+        and "," not in lines[0]
+        and all(re.fullmatch(r"-?[\d.]+(,\d+)?\s*", x) for x in lines[1:])
     ):
-        if len(next(spaced.split(lines))) >= spaced.width - 1 and (spaced.width > 2 or '"' in lines[0]):
-            return spaced
-        if len(next(spaced.split(lines))) == spaced.width and all(map(take_apart, fields)):
-            return spaced
-    return best
+        return Dialect(";")  # One column, with decimal commas.
+    best = max((_ranked(lines, each) for each in SEPARATORS), key=lambda ranks: ranks[:-1])
+    spaced = _ranked(lines, " ")
+    return (spaced if spaced[0] > max(best[0], 0.9) and _is_spaced(lines, spaced[-1]) else best)[-1]
+
+
+def _is_spaced(lines: list[str], dialect: Dialect) -> bool:
+    """Say whether the spaces part columns, and not the words of one, as in "61.2 kg" or "Store 7"."""
+    header, *rows = dialect.split(lines[:30])
+    columns = list(zip(*rows, strict=False))
+    numeric = [
+        all(re.fullmatch(r"[-+]?[\d.,]+(e.*)?|NA|(?i:nan)", cell) for cell in each) for each in columns
+    ]
+    named = len(header) == dialect.width or (len(header) == dialect.width - 1 and '"' in lines[0])
+    constant = sum(len(set(each)) == 1 for each, n in zip(columns, numeric, strict=True) if not n)
+    return any(numeric) and (named or sum(numeric) > 1) and 2 * constant < len(columns)
 
 
 def _ranked(lines: list[str], separator: str) -> tuple[float, bool, int, Dialect]:

@@ -103,6 +103,7 @@ def _titles(grid: Grid, rows: np.ndarray, *, ragged: bool) -> int:
     top = int(((counts > 0.6 * usual) | (counts >= usual - 1) & (usual < 3) & (table[:, 0] == "")).argmax())
     while top + 2 < len(rows) and (
         (remarks[top] and (counts[top] < usual or usual == 1 or remarks[top + 1]))
+        or (remarks[top] and _only_words(table[top + 1], counts[top + 1], table[top + 2]))
         or (counts[top] < counts[top + 1] and _only_words(table[top + 1], counts[top + 1], table[top + 2]))
     ):
         top += 1

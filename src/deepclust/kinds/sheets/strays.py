@@ -10,9 +10,12 @@ from deepclust.kinds.cells.words import key
 from deepclust.kinds.sheets.grid import Grid
 from deepclust.kinds.sheets.header import COLUMNS_SEEN, Outline, is_filled, of_numbers, values_of
 
-_PLAIN = r"(grand |sub-?)?totals?|sums?|(gesamt|zwischen)?summe|gesamt|average|avg|mean|median|mittelwert"
+_PLAIN = (
+    r"(grand |sub-?)?tota[al]l?[se]?|sums?|(gesamt|zwischen)?summe|gesamt(ergebnis)?|somme|suma"
+    r"|average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio"
+)
 _OTHER = r"m(in|ax)(imum)?|count|n|sd|std\.?( ?dev\.?)?|stdev|overall|all"
-_SUMMARY = rf"(?i)^(?:{_PLAIN}|{_OTHER})\s*(?:\(.*\))?:?$"
+_SUMMARY = rf"(?i)^(?:{_PLAIN}|{_OTHER}):?\s*(?:\(.*\)|(?:of |for |- )?(?:all\b|\d+ ).*)?:?$"
 _RULE = re.compile(r"[-=_:+*–— ]+")
 
 
@@ -42,6 +45,9 @@ class Strays:
                 found[row] = "a rule of dashes"
         if len(self.seen) > 1:
             found |= {row: "a comment" for row in self._matching(leads, "^#") if self.grid.widths[row] == 1}
+        if len(self.seen) > 2:
+            lone = self.rows[self.grid.widths[self.rows] == 1].tolist()
+            found = dict.fromkeys(lone, "a lone cell, such as a heading or a remark") | found
         if header := self.outline.header:
             for row in self.rows[
                 pc.equal(leads, header[self.seen[0]]).to_numpy(zero_copy_only=False)
@@ -85,7 +91,7 @@ class Strays:
             elif len(cells) == 1 or self._is_usual(lead, share=0.1) or (len(named) and named.all()):
                 break
             elif not re.match(_SUMMARY, lead):
-                if not cells[0] and self._is_sum(cells, rows):
+                if len(rows) > 9 and self._is_sum(cells, rows):
                     found[row] = "a total"
                 break
             else:  # Max is also a name, so it counts only beside a plain summary, or where it has no words.
@@ -103,8 +109,13 @@ class Strays:
 
     def _is_sum(self, cells: np.ndarray, rows: list[int]) -> bool:
         columns = np.flatnonzero(self.numeric & is_filled(cells))[:3]
-        sums = np.nansum(values_of(self.grid.table(rows, self.seen[columns])), axis=0)
-        return bool((np.isclose(sums, values_of(cells[columns]), rtol=1e-4) & (sums != 0)).any())
+        rows = rows if len(rows) < 5_000 or not cells[0] else []  # Adding up is slow, and such a row rare.
+        above = np.nan_to_num(values_of(self.grid.table(rows, self.seen[columns])))
+        sums = above.sum(axis=0)
+        equal = np.isclose(sums, values_of(cells[columns]), rtol=1e-4) & (
+            sums > 2 * above.max(axis=0, initial=0)
+        )
+        return bool(equal.sum() >= 1 + bool(cells[0]))
 
     def beside(self) -> list[str]:
         """Return a note on each column of remarks beside the table."""

@@ -56,7 +56,8 @@ def as_asked(cells: Cells, role: Role) -> Finding:
 def infer_role(cells: Cells) -> Finding:
     """Return what a column's values show it to be."""
     dtype = cells.column.dtype
-    worded = dtype.kind == "b" or isinstance(dtype, pd.CategoricalDtype) or _are_codes(cells)
+    declared = isinstance(dtype, pd.CategoricalDtype) and len(cells.values) <= max(len(cells.column) / 5, 5)
+    worded = dtype.kind == "b" or declared or _are_codes(cells)
     if not worded and (found := _spelt_role(cells)):
         return found
     names = categories(cells)
