@@ -14,3 +14,4 @@ batch_size: 256
 max_steps: 2000
 refresh_interval: null
 tolerance: 0.001
+decay: none

@@ -14,3 +14,4 @@ batch_size: 32
 max_steps: 100
 refresh_interval: 25
 tolerance: 0.001
+decay: none

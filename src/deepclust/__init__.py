@@ -5,11 +5,23 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from deepclust.kinds.dataset import Dataset
-    from deepclust.methods import DEC, DTC, IDEC, N2D, AutoCluster
+    from deepclust.methods import DCN, DEC, DECDA, DTC, IDEC, N2D, AutoCluster, VaDE
     from deepclust.pipeline import DeepClustering, load
 
 __version__ = "0.2.0"
-__all__ = ["DEC", "DTC", "IDEC", "N2D", "AutoCluster", "Dataset", "DeepClustering", "load"]
+__all__ = [
+    "DCN",
+    "DEC",
+    "DECDA",
+    "DTC",
+    "IDEC",
+    "N2D",
+    "AutoCluster",
+    "Dataset",
+    "DeepClustering",
+    "VaDE",
+    "load",
+]
 _HOMES = {"Dataset": "kinds.dataset", "DeepClustering": "pipeline", "load": "pipeline"}
 
 

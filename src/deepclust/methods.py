@@ -69,6 +69,41 @@ class DTC(_Reconstructing):
     finetune = "dtc"
 
 
+class DCN(DeepClustering):
+    """An autoencoder that keeps reconstructing while its codes are drawn to k-means' centres.
+
+    References
+    ----------
+    Yang, Fu, Sidiropoulos and Hong (2017). Towards K-means-friendly Spaces. arXiv:1610.04794.
+    """
+
+    finetune = "dcn"
+
+
+class VaDE(DeepClustering):
+    """A variational autoencoder whose prior is a mixture of Gaussians, one for each cluster.
+
+    References
+    ----------
+    Jiang, Zheng, Tan, Tang and Zhou (2017). Variational Deep Embedding. arXiv:1611.05148.
+    """
+
+    encoder = "plain_vae"
+    finetune = "vade"
+
+
+class DECDA(DeepClustering):
+    """DEC on a convolutional autoencoder, with images that are turned and moved in both phases.
+
+    References
+    ----------
+    Guo, Zhu, Liu and Yin (2018). Deep Embedded Clustering with Data Augmentation. ACML.
+    """
+
+    encoder = "warped"
+    finetune = "dec_da"
+
+
 class AutoCluster(DeepClustering):
     """The recommended model: every stage comes from the recipe for the kind of data, at fit time."""
 

@@ -27,12 +27,21 @@ def test_yaml_repeats_the_python_defaults(name):
 
 @pytest.mark.parametrize(
     ("name", "method"),
-    [("n2d", "N2D"), ("dec", "DEC"), ("idec", "IDEC"), ("dtc", "DTC"), ("auto", "AutoCluster")],
+    [
+        ("n2d", "N2D"),
+        ("dec", "DEC"),
+        ("idec", "IDEC"),
+        ("dtc", "DTC"),
+        ("auto", "AutoCluster"),
+        ("dcn", "DCN"),
+        ("vade", "VaDE"),
+        ("dec_da", "DECDA"),
+    ],
 )
 @pytest.mark.parametrize(("data", "kind"), [("ucr", "series"), ("digits", "images")])
 def test_hydra_builds_the_same_model_as_python(name, method, data, kind):
     def essence(model):
-        found = find_kind("series" if name == "dtc" else kind, None)
+        found = find_kind({"dtc": "series", "dec_da": "images"}.get(name, kind), None)
         values = np.zeros((100, 1, 8) if found.timed else (100, 1, 8, 8))
         recipe = found.recipe(values) | {"autoencoder": found.autoencoder}
         plan = make_plan(model.get_params(deep=False), recipe, values.shape[1:], kind)

@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
+from deepclust.cli.sweep import tabulate
 from deepclust.experiments.sweeps import cells, per_run_scores
-from deepclust.report.tables import grids, latex, write_tables
+from deepclust.report.tables import grids, latex
 
 
 def run(seed, acc, *, manifold="umap", steps=5, content="abc", data="usps"):
@@ -54,7 +57,8 @@ def test_runs_that_differ_in_more_than_the_seed_are_never_pooled(change, label):
 
 
 def test_users_text_stays_text(tmp_path):
-    write_tables(cells(per_run_scores([run(0, 0.7, data=r"=1+1 | <b> $\input{x}_%")])), tmp_path)
+    (tmp_path / "result.json").write_text(json.dumps(run(0, 0.7, data=r"=1+1 | <b> $\input{x}_%")))
+    tabulate(tmp_path, seeds=True)
     assert r"=1+1 \| \<b\> \$\\input{x}\_%" in (tmp_path / "table.md").read_text()
     assert ",'=1+1" in (tmp_path / "table.csv").read_text()
     assert r"\$\textbackslash{}input\{x\}\_\% \\" in latex([[r"$\input{x}_%"]], "")

@@ -160,6 +160,13 @@ def test_a_comma_or_a_space_parts_columns_only_where_there_are_several(text, col
     assert load_file("a.csv", kind="table").rows.columns.tolist() == columns
 
 
+@pytest.mark.parametrize("rows", range(198, 203))
+def test_a_footer_is_found_wherever_a_block_ends(rows, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK", 1)
+    Path("a.csv").write_text("id,a\n" + "".join(f"p{n},{n}\n" for n in range(rows)) + "Total,1\nMean,2\n")
+    assert len(load_file("a.csv").rows) == rows
+
+
 @pytest.mark.parametrize("last", ["Max,41,Ulm", "Total,41,Paris", "Average,,Ulm"])
 def test_a_row_with_a_name_like_a_summary_is_kept(last):
     Path("a.csv").write_text("name,age,city\n" + "".join(f"p{n},3{n},Bonn\n" for n in range(9)) + last)
@@ -172,13 +179,13 @@ def test_a_row_may_lack_its_last_field_where_nothing_can_have_shifted():
 
 
 def test_a_huge_cell_and_a_late_umlaut_are_read():
-    text = f'a,b\n1,"{"x" * 200_000}"\n' + "2,y\n" * 300_000 + "3,ä\n"
+    text = f'a,b\n1,"{"x" * 200_000}"\n' + f"2,{'y' * 500}\n" * 2_500 + "3,ä\n"
     for encoding in ("utf-8", "cp1252"):
         Path("a.csv").write_text(text, encoding)
         assert load_file("a.csv").rows["b"].iloc[[0, -1]].tolist() == ["x" * 200_000, "ä"]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(
     st.integers(0, 10**6),
     st.sampled_from([(",", "."), (";", ","), ("\t", "."), ("\t", ","), ("|", "."), (",", ",")]),

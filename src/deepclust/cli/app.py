@@ -36,7 +36,9 @@ def cluster(
             "-k", help="How many clusters: 5, 5..20 or auto. Default: as many as --labels has, else auto."
         ),
     ] = None,
-    model: Annotated[str, Option(help="auto, n2d, dec, idec, dtc, kmeans, gmm or kshape.")] = "auto",
+    model: Annotated[
+        str, Option(help="auto, n2d, dec, idec, dtc, dcn, vade, dec_da, kmeans, gmm or kshape.")
+    ] = "auto",
     kind: Annotated[str, Option(help="table, series, images, text or embeddings, if that is open.")] = "auto",
     id_column: Id = None,
     time: Annotated[str | None, Option(help="The time column of a long table of series. Needs --id.")] = None,
@@ -152,11 +154,31 @@ def train() -> None:
 
 
 @app.command()
-def table(sweep: Annotated[Path, Argument(help="A sweep's folder.")]) -> None:
+def table(
+    sweep: Annotated[Path, Argument(help="A sweep's folder.")],
+    against: Annotated[
+        str | None, Option(help="A row to hold the others against, such as model=n2d.")
+    ] = None,
+    metric: Annotated[str | None, Option(help="The score to compare by. Default: the first table's.")] = None,
+    seeds: Annotated[bool, Option("--seeds", help="Add a table of the single runs.")] = False,
+) -> None:
     """Print and write a sweep's tables, from its local files alone."""
     from deepclust.cli.sweep import tabulate
 
-    tabulate(sweep)
+    tabulate(sweep, against, metric, seeds=seeds)
+
+
+@app.command()
+def search(
+    out: Annotated[Path, Option(help="The study's folder. Give it again to go on.")],
+    overrides: Annotated[list[str] | None, Argument(help="What stays fixed, as for train.")] = None,
+    vary: Annotated[list[str] | None, Option(help="KEY=A,B or KEY=LOW..HIGH. Repeat for more.")] = None,
+    trials: Annotated[int, Option(min=1, help="How many in all.")] = 20,
+) -> None:
+    """Search settings with Optuna, by a score that needs no labels."""
+    from deepclust.cli.search import search as run
+
+    run(overrides or [], vary or [], trials, out)
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """Scores from the papers' own tables, and which of them a run should be held against.
 
 "N2D Table I" and "N2D Table II" are in McConville et al. 2020 (arXiv:1908.05968), and are single runs.
+ConvDEC-DA is in Guo et al. 2018.
 Holder and Bagnall 2024 (tsml-eval) give the mean of 10 seeds, on z-normalised series.
 """
 
@@ -27,8 +28,9 @@ _COMPARISON = {  # By encoder, fine-tuning and clusterer, with no manifold.
     ("none", "none", "kshape"): "k-Shape",
     ("mlp", "dec", "default"): "DEC",
     ("mlp", "idec", "default"): "IDEC",
-    ("mlp", "dec", "centres"): "DEC",
-    ("mlp", "idec", "centres"): "IDEC",
+    ("mlp", "dcn", "default"): "DCN",
+    ("plain", "vade", "default"): "VaDE",
+    ("warped", "dec", "default"): "ConvDEC-DA",
 }
 
 
@@ -43,7 +45,11 @@ def published(choices: dict[str, str], data: str) -> dict[str, Any]:
         str(choices.get(group)).partition("_")[0]  # mlp_n2d_paper is an mlp.
         for group in ("encoder", "finetune", "manifold", "clusterer", "refine")
     )
-    method = _COMPARISON.get((encoder, finetune, clusterer)) if manifold == "none" else None
+    method = (
+        _COMPARISON.get((encoder, finetune, clusterer.replace("centres", "default")))
+        if manifold == "none"
+        else None
+    )
     if (finetune, clusterer) == ("none", "gmm"):
         method = _ABLATION.get((encoder, manifold))
     scores = _scores()

@@ -20,6 +20,13 @@ def reconstruction_loss(
     return (loss(outputs.float(), rows, reduction="none") * observed).sum() / observed.sum()
 
 
+def info_nce(codes: Tensor, temperature: float) -> Tensor:
+    """Return how badly each unit code picks its twin among all the others. Twins are half a batch apart."""
+    rows = torch.arange(len(codes), device=codes.device)
+    logits = (codes @ codes.T / temperature).masked_fill(rows[:, None] == rows, -torch.inf)
+    return F.cross_entropy(logits, rows.roll(len(codes) // 2))
+
+
 def student(distances: Tensor, alpha: float = 1.0) -> Tensor:
     """Return logits whose softmax is q_ij ∝ (1 + d_ij / α)^(-(α + 1) / 2). DEC's d is a squared norm."""
     return -(alpha + 1) / 2 * torch.log1p(distances / alpha)

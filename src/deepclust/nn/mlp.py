@@ -55,8 +55,12 @@ class GaussianCode(nn.Module):
     def forward(self, rows: Tensor) -> Tensor:
         return self.body(rows).chunk(2, dim=1)[0]
 
+    def posterior(self, rows: Tensor) -> tuple[Tensor, ...]:
+        """Return the codes' means and log-variances."""
+        return self.body(rows).float().chunk(2, dim=1)
+
     def sample(self, rows: Tensor) -> tuple[Tensor, Tensor]:
         """Return sampled codes, and the mean over rows of KL(posterior ‖ standard normal)."""
-        mean, log_variance = self.body(rows).float().chunk(2, dim=1)
+        mean, log_variance = self.posterior(rows)
         codes = mean + torch.randn_like(mean) * (log_variance / 2).exp()
         return codes, (mean.square() + log_variance.exp() - 1 - log_variance).sum(dim=1).mean() / 2

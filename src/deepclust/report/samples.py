@@ -9,6 +9,7 @@ from deepclust.drawing import grid, short
 from deepclust.kinds.curves import MOST_CHANNELS
 from deepclust.report.findings import Findings
 from deepclust.rows import sample
+from deepclust.stages.base import DECODER
 
 MOST_PANELS = 12
 
@@ -49,7 +50,7 @@ def walk(findings: Findings) -> Figure | None:
 def _autoencoder(findings: Findings) -> Any:
     """Return the encoder and a decoder that matches it, if there are such."""
     before, after = findings.model.pretrained_, findings.model.stages_.encoder
-    if not hasattr(after, "decode") or findings.kind.by_angle:
+    if DECODER not in getattr(after, "gives", ()) or findings.kind.by_angle:
         return None
     left_behind = all(np.array_equal(before.weights_[1][name], w) for name, w in after.weights_[1].items())
     return before if left_behind else after

@@ -1,5 +1,6 @@
 """A sweep's cells as Markdown, LaTeX, CSV and a chart."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from deepclust.report.escaping import for_latex, for_markdown, for_spreadsheet
 from deepclust.storage.files import replacing
 
 Grid = list[list[str]]
+Section = tuple[str, Grid, str]
+"""A title, a grid, and a note under it."""
 LEGEND = "Cells: mean ± standard deviation (seeds) [published]."
 MOST_COLUMNS = 6
 
@@ -113,18 +116,24 @@ def chart(cells: pd.DataFrame) -> Figure:
     return figure
 
 
-def write_tables(cells: pd.DataFrame, folder: Path) -> None:
-    """Write table.md, table.tex, table.csv and table.png."""
-    tables, note = grids(cells), legend(cells)
+def write_tables(
+    sections: list[Section],
+    frames: dict[str, pd.DataFrame],
+    figures: Mapping[str, Callable[[], Figure]],
+    folder: Path,
+) -> None:
+    """Write the sections as table.md and table.tex, and each frame and figure under its name."""
     texts = {
-        "table.md": "".join(f"## {name}\n\n{markdown(lines)}\n" for name, lines in tables.items())
-        + note
-        + "\n",
-        "table.tex": "\n".join(latex(lines, f"{name}. {note}") for name, lines in tables.items()),
-        "table.csv": cells.map(for_spreadsheet).to_csv(index=False, float_format="%.6g", lineterminator="\n"),
+        "table.md": "\n".join(
+            f"## {for_markdown(title)}\n\n{markdown(lines)}\n{note}\n" for title, lines, note in sections
+        ),
+        "table.tex": "\n".join(latex(lines, f"{title}. {note}") for title, lines, note in sections),
     }
+    for name, frame in frames.items():
+        texts[name] = frame.map(for_spreadsheet).to_csv(index=False, float_format="%.6g", lineterminator="\n")
     for name, text in texts.items():
         with replacing(folder / name) as temporary:
             temporary.write_text(text, encoding="utf-8")
-    with styled(), replacing(folder / "table.png") as temporary:
-        chart(cells).savefig(temporary)
+    for name, draw in figures.items():
+        with styled(), replacing(folder / name) as temporary:
+            draw().savefig(temporary)

@@ -18,10 +18,13 @@ class Need:
 
 SERIES = Need("whole series", "For series in a table, add --series-rows, or --id and --time.")
 IMAGES = Need("images")
+GRID = Need("images or series")
 SMALL_IMAGES = Need(f"images of at most {SMALL_IMAGE_SIDE} pixels a side")
 
 INPUT = Need("the input itself", "Leave out the encoder and the manifold.")
-NETWORK = Need("a network to tune", "Choose the mlp, vae or temporal encoder.")
+NETWORK = Need("a network to tune", "Choose the mlp, vae, convolutional or temporal encoder.")
+DECODER = Need("a decoder", "Choose an autoencoder, or fine-tuning that does not reconstruct.")
+POSTERIOR = Need("codes that have a variance", "Use the vae encoder.")
 SERIES_CODE = Need("a code that is a series", "Use the temporal encoder, or another distance.")
 CENTRES = Need("learned centres", "There are none with no fine-tuning, and they are not on a manifold.")
 
@@ -29,8 +32,8 @@ CENTRES = Need("learned centres", "There are none with no fine-tuning, and they 
 def forms(shape: tuple[int, ...]) -> list[Need]:
     """Return what prepared rows of this shape can be taken as."""
     if len(shape) == 3:
-        return [IMAGES, SMALL_IMAGES] if max(shape[1:]) <= SMALL_IMAGE_SIDE else [IMAGES]
-    return [SERIES] if len(shape) == 2 else []
+        return [IMAGES, GRID, SMALL_IMAGES] if max(shape[1:]) <= SMALL_IMAGE_SIDE else [IMAGES, GRID]
+    return [SERIES, GRID] if len(shape) == 2 else []
 
 
 class Stage(Settings):

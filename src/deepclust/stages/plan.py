@@ -103,7 +103,7 @@ def _check(stage: Any, slot: str, given: tuple[Need, ...], offered: list[Need], 
     if isinstance(stage, Stage):
         if stage.takes and stage.takes not in offered:
             raise InputError(f"{name} takes {stage.takes.what}, not this {kind} data. {stage.takes.advice}")
-        for need in set(stage.needs()) - set(given):
+        for need in (need for need in stage.needs() if need not in given):
             raise InputError(f"{name} needs {need.what}. {need.advice}")
 
 

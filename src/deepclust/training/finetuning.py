@@ -38,6 +38,7 @@ class Batch:
     def __init__(self, phase: "TuningPhase", positions: Tensor) -> None:
         self._phase, self.positions = phase, positions
         self.rows = phase.autoencoder.augment(phase.rows[positions])
+        self.likelihood = phase.autoencoder.likelihood
 
     def encode(self, rows: Tensor) -> Tensor:
         """Return the codes of any rows, such as another view of the batch."""
@@ -48,6 +49,11 @@ class Batch:
     def codes(self) -> Tensor:
         """The rows' codes."""
         return self.encode(self.rows)
+
+    def posterior(self) -> tuple[Tensor, ...]:
+        """Return the means and the log-variances of a variational encoder's codes."""
+        with self._phase.autocast():
+            return self._phase.encoder.posterior(self.rows)
 
     @property
     def target(self) -> Tensor:
@@ -60,7 +66,7 @@ class Batch:
         with phase.autocast():
             outputs = phase.decoder(self.codes if codes is None else codes)
         observed = None if phase.observed is None else phase.observed[self.positions]
-        return reconstruction_loss(outputs, self.rows, phase.autoencoder.likelihood, observed)
+        return reconstruction_loss(outputs, self.rows, self.likelihood, observed)
 
 
 class TuningPhase(Phase):
@@ -113,8 +119,14 @@ class TuningPhase(Phase):
         return (before != self.labels).float().mean().item() < self.tuner.tolerance and not revived
 
     def losses(self, batch: Tensor) -> dict[str, Tensor]:
-        losses = self.tuner.loss(self.state, Batch(self, batch))
+        self._batch = Batch(self, batch)
+        losses = self.tuner.loss(self.state, self._batch)
         return losses if isinstance(losses, dict) else {"loss": losses}
+
+    def on_train_batch_end(self, *arguments: Any) -> None:
+        with torch.no_grad():
+            self.tuner.after_step(self.state, self._batch)
+        super().on_train_batch_end(*arguments)
 
     def get_extra_state(self) -> tuple[Any, int]:
         return self.target, self.revived

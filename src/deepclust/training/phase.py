@@ -27,14 +27,18 @@ from deepclust.storage.files import replacing
 from deepclust.training.trainer import Context
 
 Optimiser = Literal["adam", "adamw", "sgd"]
-Decay = Literal["none", "one_cycle", "step"]
+Decay = Literal["none", "one_cycle", "step", "gradual"]
 Curve = list[dict[str, float]]
 POINTS_PER_CURVE = 100
 
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """How long a phase trains, and with what. "step" decay takes a tenth every 20,000 steps, as DEC does."""
+    """How long a phase trains, and with what.
+
+    "step" decay takes a tenth every 20,000 steps, as DEC does. "gradual" takes 0.9 every ten epochs, down to
+    a tenth, as VaDE does.
+    """
 
     steps: int
     batch_size: int
@@ -139,6 +143,9 @@ class Phase(pl.LightningModule):
             decay = torch.optim.lr_scheduler.OneCycleLR(solver, rate, total_steps=self.steps + 1)
         elif self.schedule.decay == "step":
             decay = torch.optim.lr_scheduler.StepLR(solver, 20_000, gamma=0.1)
+        elif self.schedule.decay == "gradual":
+            period = 10 * self.steps_per_epoch
+            decay = torch.optim.lr_scheduler.LambdaLR(solver, lambda step: max(0.9 ** (step // period), 0.1))
         else:
             return solver
         return {"optimizer": solver, "lr_scheduler": {"scheduler": decay, "interval": "step"}}

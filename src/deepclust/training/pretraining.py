@@ -41,7 +41,7 @@ class Pretraining(Phase):
         rows = self.augment(self.rows[batch])
         noisy = F.dropout(rows, self.noise)
         with self.autocast():
-            if isinstance(self.encoder, GaussianCode):
+            if isinstance(self.encoder, GaussianCode) and self.prior_weight:
                 codes, prior = self.encoder.sample(noisy)
             else:
                 codes, prior = self.encoder(noisy), None

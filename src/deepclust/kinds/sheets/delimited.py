@@ -97,11 +97,15 @@ def _blocks(path: Path, dialect: Dialect) -> Iterator[Grid]:
         waiting = deque[str]()
         reader = _Records(waiting, file, dialect, path.name)
         while lines := [*waiting, *file.readlines(BLOCK), *itertools.islice(file, LOOK_AHEAD)]:
+            ahead = list(itertools.islice(file, LOOK_AHEAD))
+            if len(ahead) < LOOK_AHEAD:  # A footer is known by the rows above it, so they share a block.
+                lines, ahead = lines + ahead, []
             waiting.clear()
+            waiting.extend(ahead)
             if any("\0" in line for line in lines):
                 raise InputError(f"{path.name} holds a NUL byte, so it is damaged or not text.")
             if dialect.separator == " " or any('"' in line for line in lines):
-                waiting.extend(lines)
+                waiting.extendleft(reversed(lines))
                 yield Grid.of(*zip(*reader.records(len(lines)), strict=True))
             else:  # With no quotes to mind, Arrow splits many times faster.
                 rows = pc.split_pattern(pa.array(lines, pa.large_string()), dialect.separator)

@@ -22,6 +22,7 @@ from deepclust.kinds.sheets.workbook import read_workbook
 from deepclust.rows import check_bytes, check_columns
 
 MAX_WORKBOOK_BYTES = 200_000_000
+NO_HEADER = "The first line is like the others, so it is read as data. Columns are named 0, 1, ..."
 UNREAD = (".xls", ".xlsb", ".ods", ".npz", ".zip", ".png", ".jpg", ".jpeg", ".pdf", ".ts")
 
 
@@ -88,10 +89,7 @@ def _under_header(
     outline = find_outline(first, name, header=layout.header, ragged=layout.series_rows)
     habits, start, passed = Habits(), outline.start, -outline.start
     if not outline.header:
-        notes = [
-            *notes,
-            "The first line is like the others, so it is read as data. Columns are named 0, 1, ...",
-        ]
+        notes = [*notes, NO_HEADER]
     for grid, following in itertools.pairwise(itertools.chain([first], grids, [None])):
         assert grid is not None
         strays = Strays(grid, outline, start)
@@ -99,9 +97,8 @@ def _under_header(
         rows = np.setdiff1d(np.arange(start, len(grid)), list(left_out)).astype(int)
         strays.refuse_broken(rows, name, ragged=layout.series_rows)
         if grid is first:
-            left_out |= dict.fromkeys(
-                np.flatnonzero(grid.filled()[: outline.top]).tolist(), "above the header"
-            )
+            titles = np.flatnonzero(grid.filled()[: outline.top])
+            left_out |= dict.fromkeys(titles.tolist(), "above the header")
             habits = find_habits(grid, rows, outline, separator)._replace(decimal=layout.decimal)
         frame = to_frame(grid, rows, outline, habits.mark, may_type)
         frame.index, frame.attrs = passed + rows, {"habits": habits._asdict()}

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from deepclust.errors import InputError
@@ -37,23 +38,23 @@ class Strays:
     def find(self, *, first: bool, last: bool) -> dict[int, str]:
         """Return why each line that is no row is left out, by its place in the block."""
         found = dict.fromkeys((self.start + np.flatnonzero(self.counts[self.start :] == 0)).tolist(), "empty")
-        leads = self.grid.take(self.rows, self.seen[:1])
-        for row in self._matching(leads, r"^[-=_:+*–— ]+$|^$"):
-            if all(_RULE.fullmatch(cell or "-") for cell in self.cells(row)) and (
-                row == self.rows[0] or len(max(self.cells(row), key=len)) > 2
+        leads, header = self.grid.take(self.rows, self.seen[:1]), self.outline.header
+        for row in {*self.rows[:1].tolist(), *self._matching(leads, f"^{_RULE.pattern}$")}:
+            cells = self.cells(row)
+            under_header = first and row == self.rows[0]
+            if all(_RULE.fullmatch(cell or "-") for cell in cells) and (
+                under_header or max(map(len, cells)) > 2
             ):
                 found[row] = "a rule of dashes"
-        if len(self.seen) > 1:
-            found |= {row: "a comment" for row in self._matching(leads, "^#") if self.grid.widths[row] == 1}
         if len(self.seen) > 2:
             lone = self.rows[self.grid.widths[self.rows] == 1].tolist()
             found = dict.fromkeys(lone, "a lone cell, such as a heading or a remark") | found
-        if header := self.outline.header:
-            for row in self.rows[
-                pc.equal(leads, header[self.seen[0]]).to_numpy(zero_copy_only=False)
-            ].tolist():
-                if self.cells(row).tolist() == [header[column] for column in self.seen]:
-                    found[row] = "the header again"
+        if len(self.seen) > 1:
+            found |= {row: "a comment" for row in self._matching(leads, "^#") if self.grid.widths[row] == 1}
+        names = [header[column] for column in self.seen] if header else []
+        for row in self._where(pc.equal(leads, names[0])) if names else ():
+            if self.cells(row).tolist() == names:
+                found[row] = "the header again"
         rows = [row for row in self.rows.tolist() if row not in found]
         if first and header and len(rows) > 2 and self._is_units(self.cells(rows[0])):
             found[rows[0]] = "units"
@@ -62,11 +63,14 @@ class Strays:
                 found[row] = f"a total ({self.cells(row)[0]})"
         return found | (self._footer([row for row in rows if row not in found]) if last else {})
 
-    def _matching(self, leads: object, pattern: str) -> list[int]:
-        return self.rows[pc.match_substring_regex(leads, pattern).to_numpy(zero_copy_only=False)].tolist()
+    def _where(self, marks: pa.Array) -> list[int]:
+        return self.rows[marks.to_numpy(zero_copy_only=False)].tolist()
 
-    def _is_usual(self, text: str, share: float = 0) -> bool:
-        return sum(key(cell) == key(text) for cell in self.usual[:, 0]) > share * len(self.usual)
+    def _matching(self, leads: pa.Array, pattern: str) -> list[int]:
+        return self._where(pc.match_substring_regex(leads, pattern))
+
+    def _is_usual(self, text: str, share: float) -> bool:
+        return sum(key(cell) == key(text) for cell in self.usual[:, 0]) > max(share * len(self.usual), 1)
 
     def _lacks_words(self, row: np.ndarray) -> bool:
         """Say whether a row has a word for its number, or none of the words that all the other rows have."""
@@ -112,20 +116,18 @@ class Strays:
         rows = rows if len(rows) < 5_000 or not cells[0] else []  # Adding up is slow, and such a row rare.
         above = np.nan_to_num(values_of(self.grid.table(rows, self.seen[columns])))
         sums = above.sum(axis=0)
-        equal = np.isclose(sums, values_of(cells[columns]), rtol=1e-4) & (
-            sums > 2 * above.max(axis=0, initial=0)
-        )
+        is_many = sums > 2 * above.max(axis=0, initial=0)
+        equal = np.isclose(sums, values_of(cells[columns]), rtol=1e-4) & is_many
         return bool(equal.sum() >= 1 + bool(cells[0]))
 
     def beside(self) -> list[str]:
         """Return a note on each column of remarks beside the table."""
         notes = []
         for column in np.setdiff1d(np.arange(self.outline.width), self.outline.columns):
-            if len(rows := np.flatnonzero(self.grid.filled(column, column + 1))):
+            rows = np.flatnonzero(self.grid.filled(column, column + 1))
+            if len(rows := rows[rows >= self.start - 1]):
                 where = f"column {column + 1}, line {self.grid.lines[rows[0]]}"
-                notes += [f"Left out {len(rows)} cell(s) beside the table, from {where}."] * bool(
-                    rows[-1] >= self.start - 1
-                )
+                notes.append(f"Left out {len(rows)} cell(s) beside the table, from {where}.")
         return notes
 
     def refuse_broken(self, rows: np.ndarray, name: str, *, ragged: bool) -> None:

@@ -7,7 +7,9 @@ if TYPE_CHECKING:
     from deepclust.stages.encoders.autoencoder import Autoencoder
     from deepclust.stages.encoders.backbone import Backbone
     from deepclust.stages.encoders.base import Encoder
-    from deepclust.stages.encoders.dense import MLP, VAE
+    from deepclust.stages.encoders.contrastive import Contrastive
+    from deepclust.stages.encoders.convolutional import Convolutional, Warped
+    from deepclust.stages.encoders.dense import MLP, VAE, PlainVAE
     from deepclust.stages.encoders.features import Kernels, Orientations
     from deepclust.stages.encoders.informative import Informative
     from deepclust.stages.encoders.sentence import Sentence
@@ -18,17 +20,23 @@ __all__ = [
     "VAE",
     "Autoencoder",
     "Backbone",
+    "Contrastive",
+    "Convolutional",
     "Encoder",
     "Informative",
     "Kernels",
     "Orientations",
+    "PlainVAE",
     "Sentence",
     "Temporal",
+    "Warped",
 ]
 _HOMES = {
     "MLP": "dense",
     "VAE": "dense",
+    "PlainVAE": "dense",
     "Encoder": "base",
+    "Warped": "convolutional",
     "Kernels": "features",
     "Orientations": "features",
 }

@@ -13,7 +13,7 @@ from deepclust.memo import built_once
 from deepclust.nn.inference import Device, in_batches, restore, weights_of
 from deepclust.nn.losses import Likelihood
 from deepclust.settings import Count, Positive, Share
-from deepclust.stages.base import NETWORK, SERIES_CODE, Need
+from deepclust.stages.base import DECODER, NETWORK, SERIES_CODE, Need
 from deepclust.stages.encoders.base import Encoder
 from deepclust.training.phase import Curve, Decay, Optimiser, Schedule
 from deepclust.training.pretraining import Pretraining
@@ -42,7 +42,7 @@ class Autoencoder(Encoder):
     likelihood: Likelihood = "gaussian"
     noise: Share = 0.0
 
-    gives: ClassVar[tuple[Need, ...]] = (NETWORK, SERIES_CODE)
+    gives: ClassVar[tuple[Need, ...]] = (NETWORK, DECODER, SERIES_CODE)
     mixed_precision: ClassVar[bool] = False
 
     def build(self, shape: Shape) -> tuple[nn.Module, nn.Module]:

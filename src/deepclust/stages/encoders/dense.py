@@ -9,7 +9,7 @@ from torch import nn
 
 from deepclust.nn.mlp import GaussianCode, WeightInit, mlp_decoder, mlp_encoder
 from deepclust.settings import Count, NonNegative, Share
-from deepclust.stages.base import NETWORK
+from deepclust.stages.base import DECODER, NETWORK, POSTERIOR
 from deepclust.stages.encoders.autoencoder import Autoencoder, Shape
 from deepclust.training.phase import Curve
 from deepclust.training.pretraining import Pretraining, pretrain_layer_by_layer
@@ -31,7 +31,7 @@ class MLP(Autoencoder):
     layer_steps: Count | Literal[0] = 0
     layer_noise: Share = 0.2
 
-    gives = (NETWORK,)
+    gives = (NETWORK, DECODER)
     mixed_precision = True
 
     def build(self, shape: Shape) -> tuple[nn.Module, nn.Module]:
@@ -58,7 +58,8 @@ class VAE(Autoencoder):
     Parameters
     ----------
     beta : the weight of the prior. 1 is the plain lower bound for a Bernoulli likelihood. Under squared
-        error it stands for twice the noise variance, where 1 would drown data scaled to 0-1.
+        error it stands for twice the noise variance, where 1 would drown data scaled to 0-1. 0 trains
+        a plain autoencoder.
     """
 
     hidden: Sequence[Count] = (500, 500, 2000)
@@ -66,7 +67,7 @@ class VAE(Autoencoder):
     init: WeightInit = "small"
     beta: NonNegative = 0.05
 
-    gives = (NETWORK,)
+    gives = (NETWORK, DECODER, POSTERIOR)
     mixed_precision = True
 
     def build(self, shape: Shape) -> tuple[nn.Module, nn.Module]:
@@ -81,3 +82,9 @@ class VAE(Autoencoder):
         phase = super().phase(encoder, decoder, values, context)
         phase.prior_weight = self.beta
         return phase
+
+
+class PlainVAE(VAE):
+    """A VAE's networks, pretrained as a plain autoencoder. VaDE starts from it."""
+
+    beta = 0.0

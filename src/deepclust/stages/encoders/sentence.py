@@ -7,7 +7,7 @@ from torch import nn
 
 from deepclust.rows import flat, sample
 from deepclust.settings import Count
-from deepclust.stages.base import NETWORK
+from deepclust.stages.base import DECODER, NETWORK
 from deepclust.stages.encoders.autoencoder import Autoencoder, Shape
 from deepclust.training.phase import Curve
 from deepclust.training.trainer import Context
@@ -27,7 +27,7 @@ class Sentence(Autoencoder):
     name: str | None = None
     code_size: Count = 64
 
-    gives = (NETWORK,)
+    gives = (NETWORK, DECODER)
 
     def preparation(self) -> dict[str, object]:
         return {"text_model": self.name} if self.name else {}

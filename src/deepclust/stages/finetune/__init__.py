@@ -1,6 +1,8 @@
 """Fine-tuners: training the encoder further, towards clusters. Subclass `Tuner` for a loss of your own."""
 
 from deepclust.stages.finetune.base import Tuner
-from deepclust.stages.finetune.dec import DTCTuner, FineTune, IDECTuner
+from deepclust.stages.finetune.dcn import DCNTuner
+from deepclust.stages.finetune.dec import DECDATuner, DTCTuner, FineTune, IDECTuner
+from deepclust.stages.finetune.vade import VaDETuner
 
-__all__ = ["DTCTuner", "FineTune", "IDECTuner", "Tuner"]
+__all__ = ["DCNTuner", "DECDATuner", "DTCTuner", "FineTune", "IDECTuner", "Tuner", "VaDETuner"]

@@ -16,15 +16,15 @@ from deepclust.settings import Count, Positive, Share
 from deepclust.stages.base import CENTRES, NETWORK, Need, Stage
 from deepclust.stages.encoders import Autoencoder
 from deepclust.training.finetuning import Batch, State, TuningPhase
-from deepclust.training.phase import Optimiser, Schedule
+from deepclust.training.phase import Decay, Optimiser, Schedule
 from deepclust.training.trainer import Context
 
 
 class Tuner(Stage):
     """Trains the encoder together with parameters of its own, which by default are the clusters' centres.
 
-    A subclass supplies `loss`, and may change `start`, `logits` and `refresh`. It gets the loop, checkpoints,
-    the cache, curves and saving.
+    A subclass supplies `loss`, and may change `start`, `logits`, `refresh` and `after_step`. It gets the
+    loop, checkpoints, the cache, curves and saving.
 
     Parameters
     ----------
@@ -42,6 +42,7 @@ class Tuner(Stage):
 
     optimiser: Optimiser = "sgd"
     learning_rate: Positive = 0.005
+    decay: Decay = "none"
     batch_size: Count = 256
     max_steps: Count = 2_000
     refresh_interval: Count | None = None
@@ -69,6 +70,9 @@ class Tuner(Stage):
         """Return a batch's loss, or a dict of "loss" and any parts of it worth a curve."""
         raise NotImplementedError
 
+    def after_step(self, state: State, batch: Batch) -> None:
+        """Change what gets no gradient, such as running means."""
+
     @property
     def centres_(self) -> np.ndarray:
         """The learned centres."""
@@ -86,6 +90,7 @@ class Tuner(Stage):
             batch_size=self.batch_size,
             learning_rate=self.learning_rate,
             optimiser=self.optimiser,
+            decay=self.decay,
             mixed_precision=encoder.mixed_precision,
         )
         interval = self.refresh_interval or min(max(math.ceil(len(values) / self.batch_size), 20), 140)

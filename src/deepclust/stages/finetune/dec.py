@@ -1,4 +1,4 @@
-"""KL fine-tuning: DEC, and IDEC and DTC, which are DEC with other defaults."""
+"""KL fine-tuning: DEC, and IDEC, DEC-DA and DTC, which are DEC with other defaults."""
 
 from torch import Tensor, nn
 
@@ -6,7 +6,7 @@ from deepclust.nn.centres import Initialisation, initial_centres
 from deepclust.nn.distances import DISTANCES, Distance
 from deepclust.nn.losses import DIVERGENCES, Divergence, sharpen, student
 from deepclust.settings import NonNegative, Positive
-from deepclust.stages.base import NETWORK, SERIES_CODE, Need
+from deepclust.stages.base import DECODER, NETWORK, SERIES_CODE, Need
 from deepclust.stages.finetune.base import Tuner
 from deepclust.training.finetuning import Batch, State, in_parts
 
@@ -37,7 +37,8 @@ class FineTune(Tuner):
     reconstruction_weight: NonNegative = 0.0
 
     def needs(self) -> tuple[Need, ...]:
-        return (NETWORK, SERIES_CODE) if self.distance in ("cid", "acf") else (NETWORK,)
+        series = [SERIES_CODE] * (self.distance in ("cid", "acf"))
+        return (NETWORK, *series, *[DECODER] * bool(self.reconstruction_weight))
 
     def start(self, codes: Tensor, n_clusters: int, seed: int) -> dict[str, Tensor]:
         centres, scale = (
@@ -76,6 +77,16 @@ class IDECTuner(FineTune):
     """IDEC (Guo et al. 2017): DEC that keeps reconstructing."""
 
     reconstruction_weight = 1.0
+
+
+class DECDATuner(FineTune):
+    """DEC-DA (Guo et al. 2018). P comes from the clean images, and Q from the encoder's warped ones."""
+
+    optimiser = "adam"
+    learning_rate = 1e-3
+    batch_size = 128
+    max_steps = 3_000
+    refresh_interval = 140
 
 
 class DTCTuner(FineTune):

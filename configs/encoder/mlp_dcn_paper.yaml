@@ -1,0 +1,3 @@
+defaults:
+  - mlp
+epochs: 50

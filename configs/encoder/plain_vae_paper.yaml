@@ -1,0 +1,5 @@
+defaults:
+  - plain_vae
+likelihood: bernoulli
+batch_size: 100
+epochs: 50

@@ -1,0 +1,9 @@
+# The step limit is ours: 300 epochs of MNIST.
+defaults:
+  - vade
+batch_size: 100
+learning_rate: 0.002
+decay: gradual
+max_steps: 210000
+refresh_interval: 700
+tolerance: 0.0

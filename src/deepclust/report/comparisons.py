@@ -1,0 +1,86 @@
+"""A sweep's paired differences, ranks and single runs, as grids of text and a diagram."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from deepclust.drawing import colour, grid, short
+from deepclust.experiments.statistics import ALL, FEWEST, Ranking
+from deepclust.report.tables import MOST_COLUMNS, Grid
+
+DIFFERENCES = (
+    "Cells: mean paired difference [interval] (pairs). The intervals hold together at 95%, by Bonferroni's "
+    "correction, and * marks one without 0."
+)
+
+
+def _difference_text(cell: Any) -> str:
+    if cell.pairs < FEWEST:
+        few = f"too few {'sets' if cell.data == ALL else 'seeds'} to test"
+        return f"{cell.difference:+.3f}, {few} ({cell.pairs})" if cell.pairs else "no pairs"
+    mark = " *" * (cell.low > 0 or cell.high < 0)
+    return f"{cell.difference:+.3f} [{cell.low:+.3f}, {cell.high:+.3f}] ({cell.pairs}){mark}"
+
+
+def differences_grid(differences: pd.DataFrame) -> Grid:
+    """Return a line for each setting, or for each data set if there are many."""
+    texts = {(cell.setting, cell.data): _difference_text(cell) for cell in differences.itertuples()}
+    settings, sets = (differences[name].unique().tolist() for name in ("setting", "data"))
+    lines = [["", *sets], *([name, *(texts[name, data] for data in sets)] for name in settings)]
+    return lines if len(sets) <= MOST_COLUMNS else [*map(list, zip(*lines, strict=True))]
+
+
+def ranks_grid(ranking: Ranking) -> Grid:
+    """Return a line for each setting, best first."""
+    lines = [["", "mean rank", f"wins, ties, losses against {ranking.against}"]]
+    for row in ranking.table.itertuples():
+        record = f"{row.wins}, {row.ties}, {row.losses}" * (row.Index != ranking.against)
+        lines.append([row.Index, f"{row.rank:.2f}", record])
+    return lines
+
+
+def ranks_note(ranking: Ranking) -> str:
+    """Return what the ranks' tests say."""
+    test = "Friedman's test" if len(ranking.table) > 2 else "The sign test"
+    return (
+        f"Over {ranking.n_sets} data sets. {test} gives p = {ranking.p:.2g}, and Nemenyi's critical "
+        f"difference is {ranking.critical:.2f}."
+    )
+
+
+def seeds_grid(scores: pd.DataFrame, metric: str) -> Grid:
+    """Return a line for each setting and data set, with a column for each seed."""
+    seeds = sorted(scores["seed"].unique())
+    lines = [["", "data", *(f"seed {seed}" for seed in seeds)]]
+    for (setting, data), runs in scores.groupby(["setting", "data"], sort=False):
+        texts = {
+            seed: "failed" if not scored else "n/a" if pd.isna(value) else f"{value:.3f}"
+            for seed, scored, value in zip(runs["seed"], runs["scored"], runs[metric], strict=True)
+        }
+        lines.append([setting, data, *(texts.get(seed, "not run") for seed in seeds)])
+    return lines
+
+
+def critical_difference(ranking: Ranking) -> Figure:
+    """Draw the settings by mean rank. A bar joins those that Nemenyi's test cannot tell apart."""
+    ranks, count = ranking.table["rank"].to_numpy(), len(ranking.table)
+    reach = np.searchsorted(ranks, ranks + ranking.critical) - 1
+    bars = [(first, last) for first, last in enumerate(reach) if last > max([first, *reach[:first]])]
+    top, half = 0.6 + 0.3 * len(bars), -(-count // 2)
+    figure, [[axis]] = grid(1, 1, 9, 1.1 + 0.28 * (top + half))
+    for place, (name, rank) in enumerate(ranking.table["rank"].items()):
+        left = place < half
+        depth, edge = top + (place if left else count - 1 - place), 1 if left else count
+        axis.plot([rank, rank, edge], [0, depth, depth], color=colour(0), linewidth=1, clip_on=False)
+        side = {"xytext": (-5 if left else 5, 0), "ha": "right" if left else "left", "va": "center"}
+        axis.annotate(f"{short(name, 45)} ({rank:.2f})", (edge, depth), textcoords="offset points", **side)
+    for number, (first, last) in enumerate(bars, start=1):
+        axis.plot(ranks[[first, last]], [0.3 * number] * 2, color="black", linewidth=3, clip_on=False)
+    axis.set(xlim=(1, count), ylim=(top + half - 0.5, 0), xticks=range(1, count + 1), yticks=[])
+    axis.set_title(f"Mean rank over {ranking.n_sets} sets; critical difference {ranking.critical:.2f}")
+    axis.spines[["left", "bottom"]].set_visible(False)
+    axis.spines["top"].set_visible(True)
+    axis.xaxis.tick_top()
+    return figure

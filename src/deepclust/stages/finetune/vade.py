@@ -1,0 +1,74 @@
+"""VaDE: a variational autoencoder whose prior is a mixture of Gaussians."""
+
+import torch
+from sklearn.mixture import GaussianMixture
+from torch import Tensor, nn
+
+from deepclust.rows import sample
+from deepclust.settings import Positive
+from deepclust.stages.base import POSTERIOR, Need
+from deepclust.stages.finetune.base import Tuner
+from deepclust.training.finetuning import Batch, State
+
+
+def gaussian_divergences(mean: Tensor, log_variance: Tensor, means: Tensor, log_variances: Tensor) -> Tensor:
+    """Return (rows, clusters): KL from each row's diagonal Gaussian to each cluster's."""
+    ratios, offsets = log_variance[:, None] - log_variances, mean[:, None] - means
+    return (ratios.exp() + offsets.square() / log_variances.exp() - 1 - ratios).sum(dim=2) / 2
+
+
+class VaDETuner(Tuner):
+    """-log p(x | z) + Σ_c γ_c KL(q(z | x) ‖ N(μ_c, σ_c²)) + KL(γ ‖ π), where γ_c = p(c | z) at a sampled z.
+
+    A row is labelled at its mean code. Weights and variances are learned as logarithms, so they stay valid.
+
+    Parameters
+    ----------
+    noise : under a Gaussian likelihood, the variance of a value about its reconstruction.
+
+    References
+    ----------
+    Jiang, Zheng, Tan, Tang and Zhou (2017). Variational Deep Embedding. arXiv:1611.05148.
+    """
+
+    noise: Positive = 0.1
+
+    optimiser = "adam"
+    learning_rate = 1e-3
+    decay = "one_cycle"
+
+    def needs(self) -> tuple[Need, ...]:
+        return (POSTERIOR,)
+
+    def start(self, codes: Tensor, n_clusters: int, seed: int) -> dict[str, Tensor]:
+        points = codes[sample(len(codes), 20_000, seed)].double().numpy()
+        floor = 1e-3 * points.var() + 1e-12
+        prior = GaussianMixture(
+            n_clusters, covariance_type="diag", reg_covar=floor, n_init=10, random_state=seed
+        )
+        prior.fit(points)
+        means, variances, weights = (
+            torch.tensor(each).float() for each in (prior.means_, prior.covariances_, prior.weights_)
+        )
+        learned = {"centres": means, "log_variances": variances.log(), "log_weights": weights.log()}
+        # A plain autoencoder has not trained its variances. They start well inside a cluster's own.
+        return {name: nn.Parameter(each) for name, each in learned.items()} | {
+            "shift": (variances / 10).mean(dim=0).log()
+        }
+
+    def logits(self, state: State, codes: Tensor) -> Tensor:
+        squares = (codes[:, None] - state.centres).square() / state.log_variances.exp()
+        return state.log_weights - (squares + state.log_variances).sum(dim=2) / 2
+
+    def loss(self, state: State, batch: Batch) -> dict[str, Tensor]:
+        mean, log_variance = batch.posterior()
+        log_variance = log_variance + state.shift
+        codes = mean + torch.randn_like(mean) * (log_variance / 2).exp()
+        log_shares = self.logits(state, codes).log_softmax(dim=1)
+        costs = gaussian_divergences(mean, log_variance, state.centres, state.log_variances)
+        prior = (
+            (log_shares.exp() * (costs + log_shares - state.log_weights.log_softmax(dim=0))).sum(dim=1).mean()
+        )
+        error = batch.reconstruction_error(codes) * batch.rows[0].numel()
+        error = error / (2 * self.noise) if batch.likelihood == "gaussian" else error
+        return {"loss": error + prior, "reconstruction": error, "prior": prior}
