@@ -4,7 +4,7 @@ optimiser: adam
 learning_rate: 0.001
 decay: one_cycle
 batch_size: 256
-max_steps: 2000
+max_steps: 1200
 refresh_interval: null
 tolerance: 0.001
-noise: 0.1
+noise: 0.25

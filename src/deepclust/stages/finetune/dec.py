@@ -1,14 +1,29 @@
 """KL fine-tuning: DEC, and IDEC, DEC-DA and DTC, which are DEC with other defaults."""
 
+from typing import Literal
+
+import torch
+from sklearn.cluster import KMeans
 from torch import Tensor, nn
 
 from deepclust.nn.centres import Initialisation, initial_centres
 from deepclust.nn.distances import DISTANCES, Distance
 from deepclust.nn.losses import DIVERGENCES, Divergence, sharpen, student
+from deepclust.rows import sample
 from deepclust.settings import NonNegative, Positive
 from deepclust.stages.base import DECODER, NETWORK, SERIES_CODE, Need
 from deepclust.stages.finetune.base import Tuner
+from deepclust.stages.manifolds import Forces
+from deepclust.stages.manifolds.base import fit_manifold
 from deepclust.training.finetuning import Batch, State, in_parts
+
+
+def layout_centres(codes: Tensor, n_clusters: int, seed: int) -> Tensor:
+    """Return the mean codes of the clusters that a layout shows."""
+    codes = codes[sample(len(codes), 15_000, seed)]
+    places = fit_manifold(Forces(random_state=seed), codes.numpy(), seed)[1]
+    labels = KMeans(n_clusters, n_init=20, random_state=seed).fit_predict(places)
+    return torch.stack([codes[labels == cluster].mean(dim=0).nan_to_num() for cluster in range(n_clusters)])
 
 
 class FineTune(Tuner):
@@ -24,14 +39,15 @@ class FineTune(Tuner):
         The kernel has a fixed width, and a short pretraining leaves the codes' scale to chance. None
         leaves them as they are.
     init : where the centres start: the means of "kmeans" or of complete "linkage" under `distance`, or
-        the "barycentres" of linkage's clusters under `distance`.
+        the "barycentres" of linkage's clusters under `distance`. "layout" takes the means of the
+        clusters that k-means finds on a `Forces` layout of the codes, which follow bent classes.
     """
 
     distance: Distance = "eucl"
     squared: bool = True
     alpha: Positive = 1.0
     spread: Positive | None = 3.0
-    init: Initialisation = "kmeans"
+    init: Initialisation | Literal["layout"] = "kmeans"
     divergence: Divergence = "kl"
     divergence_weight: Positive = 1.0
     reconstruction_weight: NonNegative = 0.0
@@ -41,10 +57,13 @@ class FineTune(Tuner):
         return (NETWORK, *series, *[DECODER] * bool(self.reconstruction_weight))
 
     def start(self, codes: Tensor, n_clusters: int, seed: int) -> dict[str, Tensor]:
-        centres, scale = (
-            initial_centres(codes, n_clusters, init=self.init, distance=self.distance, seed=seed),
-            1.0,
-        )
+        if self.init == "layout":
+            centres, scale = layout_centres(codes, n_clusters, seed), 1.0
+        else:
+            centres, scale = (
+                initial_centres(codes, n_clusters, init=self.init, distance=self.distance, seed=seed),
+                1.0,
+            )
         if self.spread:
             nearest = (
                 in_parts(lambda part: DISTANCES[self.distance](part, centres), codes).amin(dim=1).numpy()
@@ -82,10 +101,12 @@ class IDECTuner(FineTune):
 class DECDATuner(FineTune):
     """DEC-DA (Guo et al. 2018). P comes from the clean images, and Q from the encoder's warped ones."""
 
+    init = "layout"
     optimiser = "adam"
     learning_rate = 1e-3
+    decay = "one_cycle"
     batch_size = 128
-    max_steps = 3_000
+    max_steps = 2_000
     refresh_interval = 140
 
 

@@ -31,11 +31,12 @@ class VaDETuner(Tuner):
     Jiang, Zheng, Tan, Tang and Zhou (2017). Variational Deep Embedding. arXiv:1611.05148.
     """
 
-    noise: Positive = 0.1
+    noise: Positive = 0.25
 
     optimiser = "adam"
     learning_rate = 1e-3
     decay = "one_cycle"
+    max_steps = 1_200
 
     def needs(self) -> tuple[Need, ...]:
         return (POSTERIOR,)
