@@ -1,7 +1,7 @@
 """Run deepclust and its peers side by side, and chart accuracy against time.
 
     pip install --group peers
-    python scripts/benchmark_peers.py [usps] [series]
+    python scripts/benchmark_peers.py [usps] [baselines] [series]
 
 Each method is fitted once, with seed 0 and no cache, after a warm-up that compiles UMAP. The figures go to
 docs/data/peers.csv, and the chart to docs/images/peers.png. Run nothing else meanwhile.
@@ -18,7 +18,7 @@ from clustpy import deep
 from sklearn.cluster import KMeans
 from tslearn.clustering import KShape
 
-from deepclust import DEC, DTC, N2D, AutoCluster
+from deepclust import DCN, DEC, DTC, N2D, AutoCluster, VaDE
 from deepclust.drawing import colour, grid, styled
 from deepclust.experiments.benchmarks import load_benchmark
 from deepclust.experiments.metrics import against_truth
@@ -63,6 +63,12 @@ CONTESTS = {
         "ClustPy DEC": theirs(lambda k: deep.DEC(k, random_state=0)),
         **KMEANS,
     },
+    "baselines": {
+        "deepclust dcn": ours(DCN),
+        "ClustPy DCN": theirs(lambda k: deep.DCN(k, random_state=0)),
+        "deepclust vade": ours(VaDE),
+        "ClustPy VaDE": theirs(lambda k: deep.VaDE(k, random_state=0)),
+    },
     "series": {
         "deepclust auto": ours(AutoCluster),
         "deepclust dtc": ours(DTC),
@@ -83,7 +89,7 @@ def warm_up():
 
 
 def contest(name):
-    sets = [load_ucr(each) for each in SERIES] if name == "series" else [load_benchmark(name)]
+    sets = [load_ucr(each) for each in SERIES] if name == "series" else [load_benchmark("usps")]
     metric = "ari" if name == "series" else "acc"
     for method, fit in CONTESTS[name].items():
         start = time.perf_counter()
@@ -116,7 +122,8 @@ def chart(table):
 
 def main():
     names, path = sys.argv[1:] or list(CONTESTS), DOCS / "data" / "peers.csv"
-    warm_up()
+    if names != ["baselines"]:
+        warm_up()
     table = pd.DataFrame([line for name in names for line in contest(name)])
     if path.exists():
         table = pd.concat([pd.read_csv(path).query("data not in @names"), table])

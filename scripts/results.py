@@ -2,6 +2,7 @@
 
     python scripts/results.py [FOLDER]
 
+It also writes cells.csv, the mean and spread of every setting on every data set.
 With the folder that scripts/experiments filled, its sweeps first replace their lines in runs.csv.
 In the page, a table stands between `<!-- SWEEP METRIC [mean] -->` and `<!-- end -->`.
 """
@@ -89,6 +90,19 @@ def unaided() -> str:
     return markdown([["K", "Method", "32 tables", "16 shapes", "3 image sets", "53 UCR sets"], *lines])
 
 
+def texts() -> str:
+    """Return each method's mean scores over the text sets, and its total seconds."""
+    runs = pd.read_csv(DOCS / "data" / "text.csv")
+    by_seed = runs.groupby(["k_given", "method", "seed"]).agg(
+        {"acc": "mean", "ari": "mean", "seconds": "sum"}
+    )
+    lines = [["K", "Method", "ACC", "ARI", "Seconds"]]
+    for (given, method), own in by_seed.groupby(["k_given", "method"]):
+        scores = [f"{own[name].mean():.3f} ± {own[name].std():.3f}" for name in ("acc", "ari")]
+        lines.append(["given" if given else "chosen", method, *scores, f"{own['seconds'].mean():.0f}"])
+    return markdown(lines)
+
+
 def page() -> str:
     """Return the page with every table made anew."""
     runs = pd.read_csv(RUNS)
@@ -100,7 +114,7 @@ def page() -> str:
     text = re.sub(
         r"(<!-- (\w+) (\w+)( mean)? -->).*?<!-- end -->", filled, PAGE.read_text("utf-8"), flags=re.S
     )
-    for make in (peers, unaided):
+    for make in (peers, unaided, texts):
         text = re.sub(
             rf"(?<=<!-- {make.__name__} -->).*?(?=<!-- end -->)", f"\n\n{make()}\n", text, flags=re.S
         )
@@ -111,3 +125,9 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         collect(Path(sys.argv[1]))
     PAGE.write_text(page(), "utf-8")
+    every = pd.concat(
+        {name: cells(runs) for name, runs in pd.read_csv(RUNS).groupby("sweep")}, names=["sweep", None]
+    )
+    every.reset_index("sweep").drop(columns="source").to_csv(
+        DOCS / "data" / "cells.csv", index=False, float_format="%.3f"
+    )

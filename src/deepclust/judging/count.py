@@ -25,7 +25,7 @@ def choose_n_clusters(survey: Survey, fewest: int, most: int | None, seed: int) 
     Where valleys give a plain answer, that is the choice. Otherwise each partition has a vote as large as it
     is clear, and the one that agrees most with the voters wins. That hedges between the likely answers.
     """
-    survey = survey.part(1_500 if survey.by_angle else 3_000, seed)[1]
+    survey = survey.part(3_000, seed)[1]
     part, by_valleys = survey.part(1_000, seed)[1] if survey.columns else survey, _valleys(survey)
     if most is None and survey.columns and survey.structure.verdict == "none":
         most = max(MOST_SLICES, fewest)

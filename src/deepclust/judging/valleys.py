@@ -53,7 +53,8 @@ def across_gaps(points: np.ndarray, count: int, errors: float) -> np.ndarray:
     floor = sparsity.min() - 1
     weights = levels - floor + 1e-3 * np.exp(lengths - levels)  # Of equal levels, the shorter edge first.
     starts = np.repeat(np.arange(len(points)), positions.shape[1])
-    graph = coo_array((weights.ravel(), (starts, positions.ravel())), (len(points),) * 2)
+    ends = np.array([starts, positions.ravel()], np.int32)  # SciPy 1.14's spanning tree takes no wider.
+    graph = coo_array((weights.ravel(), tuple(ends)), (len(points),) * 2)
     tree = minimum_spanning_tree(graph).tocoo()
     links = sorted(zip((tree.data + floor).tolist(), tree.row.tolist(), tree.col.tolist(), strict=True))
     groups = _join_shallow(links, sparsity, errors / (dimension * count**0.5))
