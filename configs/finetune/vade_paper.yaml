@@ -1,6 +1,7 @@
 # The step limit is ours: 300 epochs of MNIST.
 defaults:
   - vade
+init: mixture
 batch_size: 100
 learning_rate: 0.002
 decay: gradual

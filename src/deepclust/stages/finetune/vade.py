@@ -1,6 +1,10 @@
 """VaDE: a variational autoencoder whose prior is a mixture of Gaussians."""
 
+from typing import Literal
+
+import numpy as np
 import torch
+from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 from torch import Tensor, nn
 
@@ -25,6 +29,7 @@ class VaDETuner(Tuner):
     Parameters
     ----------
     noise : under a Gaussian likelihood, the variance of a value about its reconstruction.
+    init : the prior starts from k-means' clusters of the codes, or from a diagonal mixture of them.
 
     References
     ----------
@@ -32,6 +37,7 @@ class VaDETuner(Tuner):
     """
 
     noise: Positive = 0.25
+    init: Literal["kmeans", "mixture"] = "kmeans"
 
     optimiser = "adam"
     learning_rate = 1e-3
@@ -42,15 +48,18 @@ class VaDETuner(Tuner):
         return (POSTERIOR,)
 
     def start(self, codes: Tensor, n_clusters: int, seed: int) -> dict[str, Tensor]:
-        points = codes[sample(len(codes), 20_000, seed)].double().numpy()
-        floor = 1e-3 * points.var() + 1e-12
-        prior = GaussianMixture(
-            n_clusters, covariance_type="diag", reg_covar=floor, n_init=10, random_state=seed
-        )
-        prior.fit(points)
-        means, variances, weights = (
-            torch.tensor(each).float() for each in (prior.means_, prior.covariances_, prior.weights_)
-        )
+        codes = codes[sample(len(codes), 20_000, seed)]
+        floor = 1e-3 * float(codes.var()) + 1e-12
+        if self.init == "kmeans":
+            labels = KMeans(n_clusters, n_init=20, random_state=seed).fit_predict(codes.numpy())
+            shares = np.eye(n_clusters)[labels]
+        else:
+            mixture = GaussianMixture(n_clusters, covariance_type="diag", reg_covar=floor, random_state=seed)
+            shares = mixture.fit(codes.double().numpy()).predict_proba(codes.numpy())
+        members = torch.tensor(shares.T + 1e-9).float()  # (clusters, rows)
+        weights, averaging = members.mean(dim=1), members / members.sum(dim=1, keepdim=True)
+        means = averaging @ codes
+        variances = (averaging @ codes.square() - means.square()).clamp_min(0) + floor
         learned = {"centres": means, "log_variances": variances.log(), "log_weights": weights.log()}
         # A plain autoencoder has not trained its variances. They start well inside a cluster's own.
         return {name: nn.Parameter(each) for name, each in learned.items()} | {
