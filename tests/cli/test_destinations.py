@@ -11,6 +11,7 @@ import pytest
 from deepclust import load
 from deepclust.cli import own_data
 from deepclust.cli.destinations import FIGURES, claimed
+from deepclust.kinds import streams
 from deepclust.report.page import DRAWINGS
 
 CLUSTER = ["cluster", "rows.npy", "--model", "kmeans", "--out", "out"]
@@ -74,13 +75,14 @@ def test_a_folder_that_another_run_holds_is_refused(command, cli):
 
 def test_what_another_run_finished_while_we_read_is_not_replaced(cli, monkeypatch):
     cli(*CLUSTER[:-1], "other", "-k", 2)
-    read = own_data.read
+    read = streams.open_as
 
     def slowly(*arguments, **options):
         shutil.copytree("other", "out", dirs_exist_ok=True)
         return read(*arguments, **options)
 
-    monkeypatch.setattr(own_data, "read", slowly)
+    for module in (own_data, streams):
+        monkeypatch.setattr(module, "open_as", slowly)
     assert "already holds" in cli(*CLUSTER, code=1).err
     shutil.rmtree("out")
     assert "exists" in cli("predict", "other/model", "rows.npy", "--out", "out/labels.csv", code=1).err
