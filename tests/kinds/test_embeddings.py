@@ -51,9 +51,10 @@ def test_smoothing_agrees_with_dense_matrices():
     np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=1e-4)
 
 
-@pytest.mark.parametrize("name", ["a.npy", "a.parquet"])
+@pytest.mark.parametrize("name", ["a.npy", "a.parquet", "a.csv"])
 def test_from_a_file_and_on_to_new_vectors(name, cli, result):
     np.save("a.npy", VECTORS)
+    pd.DataFrame(VECTORS).add_prefix("v").to_csv("a.csv")  # With an index, which is no part of the vectors.
     pd.DataFrame({"vector": list(VECTORS), "title": [f"on {n}" for n in GROUPS]}).to_parquet("a.parquet")
     cli("cluster", name, "--out", "out")
     cli("predict", "out/model", "a.npy", "--out", "new.csv")

@@ -54,7 +54,7 @@ class Embeddings(ByAngle):
         if listed:
             size, rest = len(frame[listed[0]].dropna().iloc[0]), frame.drop(columns=listed)
             return size >= PLAIN or (size >= FEWEST and all(_is_unusable(rest[name]) for name in rest))
-        return _look_learned(frame.select_dtypes("float").to_numpy())
+        return _look_learned(frame[_fractional(frame)].to_numpy())
 
     def rows(self, data: Any) -> Any:
         frame = named_frame(data)
@@ -63,11 +63,9 @@ class Embeddings(ByAngle):
     def fit(self, rows: Any, prepare: Prepare) -> Self:
         self.columns_, self.others_ = list[Any](), list[Any]()
         if isinstance(rows, pd.DataFrame):
-            fractional = rows.select_dtypes("float").columns.tolist()
-            self.columns_ = (
-                _listed(rows.head(200)) or fractional or rows.select_dtypes("number").columns.tolist()
-            )
-            self.columns_ = [name for name in self.columns_ if name not in (prepare.roles or ())]
+            roles, first = prepare.roles or {}, rows.head(200)
+            found = _listed(first) or _fractional(first) or first.select_dtypes("number").columns.tolist()
+            self.columns_ = [name for name in found if roles.get(name) != "ignore"]
             if not self.columns_:
                 raise InputError("The table has no column of vectors, and no columns of numbers.")
             self.others_ = rows.columns.difference(self.columns_, sort=False).tolist()
@@ -89,10 +87,8 @@ class Embeddings(ByAngle):
                 return rows.to_numpy(np.float32, na_value=np.nan)
             except ValueError as error:
                 raise InputError(f"The vectors hold something other than numbers: {error}") from None
-        if (
-            len(found := [each for name in rows if (each := vectors_in(rows[name])) is not None])
-            < rows.shape[1]
-        ):
+        found = [each for name in rows if (each := vectors_in(rows[name])) is not None]
+        if len(found) < rows.shape[1]:
             raise InputError(f"The vectors in column {listed[0]!r} differ in length.")
         return np.hstack(found)
 
@@ -123,8 +119,15 @@ def _listed(frame: pd.DataFrame) -> list[Any]:
     return [name for name in objects if any(map(is_vector, np.ravel(frame[name].dropna().to_numpy())[:1]))]
 
 
+def _fractional(frame: pd.DataFrame) -> list[Any]:
+    """Return the columns that have fractions. Whole numbers beside them are an index or a class."""
+    floats = frame.select_dtypes("float")
+    return floats.columns[(floats.fillna(0) % 1 != 0).any()].tolist()
+
+
 def _is_unusable(column: pd.Series) -> bool:
-    return all(infer_role(Cells(each)).role == "ignore" for _, each in as_table(column.to_frame()).items())  # type: ignore[union-attr]
+    plain = pd.DataFrame(as_table(column.to_frame()))
+    return all(infer_role(Cells(plain[name])).role == "ignore" for name in plain)
 
 
 def _look_learned(rows: np.ndarray) -> bool:
