@@ -188,9 +188,8 @@ class DeepClustering(ClusterMixin, TransformerMixin, Settings):
             runner.use_cache(self.cache_dir, [rows, vars(kind)] if kind.costly else values)
         if values is None:
             _, values = runner.run("embed", None, lambda _: (None, kind.prepared(rows)), seeded=False)
-        _check_enough(
-            len(distinct(values[values.any(axis=1)] if kind.by_angle else values)), asked, "distinct row"
-        )
+        filled = values[values.any(axis=1)] if kind.by_angle else values
+        _check_enough(len(distinct(filled)), asked, "distinct row")
         recipe = kind.recipe(values) | {"autoencoder": kind.autoencoder}
         return kind, rows, values, make_plan(self.get_params(deep=False), recipe, values.shape[1:], kind.name)
 

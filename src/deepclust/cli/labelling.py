@@ -57,10 +57,8 @@ def _assigned(
     done, positions = 0, stream.positions if fitted_on_it else stream.positions[:0]
     for chunk in stream.chunks():
         first, last = np.searchsorted(positions, [done, done + len(chunk.rows)])
-        found, new = (
-            Labelled(*(np.zeros(len(chunk.rows), each.dtype) for each in known)),
-            np.ones(len(chunk.rows), bool),
-        )
+        found = Labelled(*(np.zeros(len(chunk.rows), each.dtype) for each in known))
+        new = np.ones(len(chunk.rows), bool)
         new[positions[first:last] - done] = False
         for ours, theirs in zip(found, known, strict=True):
             ours[~new] = theirs[first:last]

@@ -85,16 +85,9 @@ def predict_file(
     model = load(path, trusted)
     if text_model:
         model.preparer_.model_ = text_model
-    settings = model.reading_.get("layout", {}) | {
-        name: v for name, v in changes.items() if v not in (None, [])
-    }
-    layout = Layout(
-        **settings
-        | {
-            "new": True,
-        }
-        | {name: v for name, v in model.reading_.items() if name != "layout"}
-    )
+    learned = dict(model.reading_)
+    given = {name: value for name, value in changes.items() if value not in (None, [])}
+    layout = Layout(**learned.pop("layout", {}) | learned | given | {"new": True})
     with Display() as display, watching(display):
         display.stage("read")
         stream = open_as(source, layout, model.preparer_)

@@ -58,12 +58,10 @@ class FineTune(Tuner):
 
     def start(self, codes: Tensor, n_clusters: int, seed: int) -> dict[str, Tensor]:
         if self.init == "layout":
-            centres, scale = layout_centres(codes, n_clusters, seed), 1.0
+            centres = layout_centres(codes, n_clusters, seed)
         else:
-            centres, scale = (
-                initial_centres(codes, n_clusters, init=self.init, distance=self.distance, seed=seed),
-                1.0,
-            )
+            centres = initial_centres(codes, n_clusters, init=self.init, distance=self.distance, seed=seed)
+        scale = 1.0
         if self.spread:
             nearest = (
                 in_parts(lambda part: DISTANCES[self.distance](part, centres), codes).amin(dim=1).numpy()
