@@ -122,7 +122,7 @@ def _listed(frame: pd.DataFrame) -> list[Any]:
 def _fractional(frame: pd.DataFrame) -> list[Any]:
     """Return the columns that have fractions. Whole numbers beside them are an index or a class."""
     floats = frame.select_dtypes("float")
-    return floats.columns[(floats.fillna(0) % 1 != 0).any()].tolist()
+    return floats.columns[(np.modf(floats.to_numpy(float, na_value=0))[0] != 0).any(axis=0)].tolist()
 
 
 def _is_unusable(column: pd.Series) -> bool:
