@@ -8,6 +8,7 @@ from deepclust import AutoCluster
 from deepclust.errors import InputError
 from deepclust.kinds import find_kind
 from deepclust.stages.manifolds import Smooth
+from deepclust.storage.fingerprint import fingerprint
 
 RNG, GROUPS = np.random.default_rng(0), np.arange(200) % 5
 VECTORS = RNG.normal(size=(5, 384))[GROUPS] + RNG.normal(0, 1.5, (200, 384)) + RNG.normal(0, 0.5, 384)
@@ -60,3 +61,10 @@ def test_from_a_file_and_on_to_new_vectors(name, cli, result):
     cli("predict", "out/model", "a.npy", "--out", "new.csv")
     assert result("out")["columns"][0][1] == "embeddings"
     assert adjusted_rand_score(GROUPS, pd.read_csv("new.csv")["cluster"]) == 1
+
+
+def test_every_value_of_a_long_vector_counts_in_a_fingerprint():
+    vectors = np.zeros((2, 1_536))
+    vectors[1, 700] = 1
+    first, second = (fingerprint(pd.DataFrame({"v": [each], "n": [1]})) for each in vectors)
+    assert first != second

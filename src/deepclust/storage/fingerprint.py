@@ -82,9 +82,13 @@ def _parts(value: Any, definitions: list[Any]) -> Any:
         return sorted(value, key=str)
     if isinstance(value, pd.DataFrame | pd.Series):
         frame = pd.DataFrame(value)
-        rest = frame.select_dtypes(exclude="float").astype("str")  # A cell may be a list, which has no hash.
+        loose = (
+            frame.dtypes == np.dtype(object)
+        ).to_numpy()  # Such a cell may be a vector, which has no hash.
+        rest = frame.loc[:, ~loose].select_dtypes(exclude="float")
         hashes = [pd.util.hash_pandas_object(rest, index=False).to_numpy()] if rest.size else []
-        return [list(frame), frame.select_dtypes("float").to_numpy(float, na_value=np.nan), *hashes]
+        floats = frame.select_dtypes("float").to_numpy(float, na_value=np.nan)
+        return [list(frame), floats, frame.loc[:, loose].to_numpy(object), *hashes]
     if inspect.isclass(value) or inspect.isfunction(value):
         for each in getattr(value, "__mro__", [value]):
             definitions += [each] * (each.__module__.partition(".")[0] not in _KNOWN_BY_VERSION)
