@@ -1,5 +1,6 @@
 """How long work tells whoever is watching. By default nobody is, and the library stays silent."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -43,6 +44,19 @@ def watching(new: Watcher) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+@contextmanager
+def silenced(*libraries: str) -> Iterator[None]:
+    """Inside the block, let these libraries log nothing but errors."""
+    levels = {logger: logger.level for logger in map(logging.getLogger, libraries)}
+    for logger in levels:
+        logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)
 
 
 def track(items: Sequence[T]) -> Iterator[T]:

@@ -7,6 +7,7 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+import hydra
 from hydra.errors import InstantiationException, OverrideParseException
 from hydra.utils import instantiate
 from omegaconf import DictConfig, MissingMandatoryValue, OmegaConf
@@ -21,6 +22,12 @@ CONFIGS = _PACKAGED if (_PACKAGED / "train.yaml").exists() else Path(__file__).p
 
 GROUPS = ("data", "model", "kind", "encoder", "finetune", "manifold", "clusterer", "refine")
 MODEL_KEYS = ("prepare", *GROUPS[2:], "trainer", "max_clusters", "sample_size", "outlier_share")
+
+
+def compose(overrides: list[str]) -> DictConfig:
+    """Return the config that `train` would make of these overrides."""
+    with hydra.initialize_config_dir(str(CONFIGS), version_base="1.3"):
+        return hydra.compose("train", overrides, return_hydra_config=True)
 
 
 def settings_of(config: DictConfig) -> dict[str, Any]:

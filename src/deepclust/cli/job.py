@@ -103,10 +103,11 @@ class Job:
             return earlier | {"skipped": True}
         if self.sweep:
             write_json(self.folder / "result.json", self._ended({"status": "unfinished"}))
-        for note in dataset.remarks[:MOST_NOTES]:
+        remarks = dataset.remarks
+        for note in remarks[:MOST_NOTES]:
             display.note(note)
-        if len(dataset.remarks) > MOST_NOTES:
-            display.note(f"The report lists {len(dataset.remarks) - MOST_NOTES:,} more.")
+        if len(remarks) > MOST_NOTES:
+            display.note(f"The report lists {len(remarks) - MOST_NOTES:,} more.")
         if self.workers > 1 and model.trainer.threads is None:
             model.trainer.threads = max(joblib.cpu_count() // self.workers, 1)
         with self._tracking() as display.tracker, model.trainer.check().confined():

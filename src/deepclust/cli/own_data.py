@@ -5,10 +5,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-import hydra
 from omegaconf import OmegaConf
 
-from deepclust.cli.config import CONFIGS, GROUPS, settings_of
+from deepclust.cli.config import CONFIGS, GROUPS, compose, settings_of
 from deepclust.cli.destinations import check_labels_file, claimed
 from deepclust.cli.job import Job
 from deepclust.cli.labelling import label_all
@@ -43,9 +42,7 @@ def cluster_file(
     with Display() as display, watching(display):
         display.stage("read")
         stream = open_data(source, layout, kind, seed)
-    overrides = [f"model={model}", "data=file", f"kind={kind}"]
-    with hydra.initialize_config_dir(str(CONFIGS), version_base="1.3"):
-        config = hydra.compose("train", [*overrides, "data.path=''"], return_hydra_config=True)
+    config = compose([f"model={model}", "data=file", f"kind={kind}", "data.path=''"])
     settings = settings_of(config)
     settings |= {"seed": seed, "n_clusters": n_clusters}
     settings["data"] |= {

@@ -4,12 +4,11 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-import hydra
 import optuna
 from hydra.errors import HydraException
 from omegaconf.errors import OmegaConfBaseException
 
-from deepclust.cli.config import CONFIGS, build, build_model, explain, settings_of
+from deepclust.cli.config import build, build_model, compose, explain, settings_of
 from deepclust.cli.terminal import console, plain
 from deepclust.errors import DeepclustError, InputError
 from deepclust.storage.files import locked, write_json
@@ -43,8 +42,7 @@ def space_of(varied: list[str]) -> Space:
 
 def _composed(overrides: list[str]) -> tuple[dict[str, Any], str | None]:
     try:
-        with hydra.initialize_config_dir(str(CONFIGS), version_base="1.3"):
-            config = hydra.compose("train", overrides, return_hydra_config=True)
+        config = compose(overrides)
         return settings_of(config), config.cache_dir
     except (HydraException, OmegaConfBaseException) as error:
         raise explain(error) from error

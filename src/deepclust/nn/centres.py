@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
+import numpy as np
 import torch
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import squareform
@@ -36,6 +37,11 @@ def revive(centres: Tensor, codes: Tensor, logits: Callable[[Tensor], Tensor]) -
     return most
 
 
+def mean_codes(codes: Tensor, labels: np.ndarray, n_clusters: int) -> Tensor:
+    """Return each cluster's mean. An empty one starts at the origin, and is revived at the first refresh."""
+    return torch.stack([codes[labels == cluster].mean(dim=0).nan_to_num() for cluster in range(n_clusters)])
+
+
 def initial_centres(
     codes: Tensor, n_clusters: int, *, init: Initialisation, distance: Distance, seed: int
 ) -> Tensor:
@@ -48,8 +54,7 @@ def initial_centres(
         ]
     else:
         labels = KMeans(n_clusters, n_init=20, random_state=seed).fit_predict(codes.flatten(1).numpy())
-    # A cluster that is empty here starts at the origin, and is revived at the first refresh.
-    means = torch.stack([codes[labels == cluster].mean(dim=0).nan_to_num() for cluster in range(n_clusters)])
+    means = mean_codes(codes, labels, n_clusters)
     return barycentres(codes, torch.from_numpy(labels), means, distance) if init == "barycentres" else means
 
 

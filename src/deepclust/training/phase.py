@@ -1,7 +1,6 @@
 """What every training phase shares: batches cut from one tensor, a schedule in steps, and checkpoints."""
 
 import itertools
-import logging
 import math
 import signal
 import sys
@@ -22,7 +21,7 @@ from pytorch_lightning.utilities.exceptions import SIGTERMException
 from torch import Tensor
 
 from deepclust.errors import TrainingError
-from deepclust.progress import watcher
+from deepclust.progress import silenced, watcher
 from deepclust.storage.files import replacing
 from deepclust.training.trainer import Context
 
@@ -198,17 +197,9 @@ def _if_readable(checkpoint: Path | None) -> Path | None:
 
 @contextmanager
 def _quiet_lightning() -> Iterator[None]:
-    loggers = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
-    levels = [logger.level for logger in loggers]
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), silenced("pytorch_lightning", "lightning_fabric"):
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
-        for logger in loggers:
-            logger.setLevel(logging.ERROR)
-        try:
-            yield
-        finally:
-            for logger, level in zip(loggers, levels, strict=True):
-                logger.setLevel(level)
+        yield
 
 
 @contextmanager

@@ -23,7 +23,7 @@ def words_of(text: str) -> list[str]:
 def keywords(texts: Sequence[str], labels: np.ndarray, n_clusters: int, fewest_rows: int) -> list[list[str]]:
     """Return each cluster's keywords, best first, among the words that at least `fewest_rows` texts have.
 
-    A word scores p log(p / q), where p and q are the shares of texts that have it inside and outside.
+    A word scores p log(p / 1.5q) (1 - q)², where p and q are its shares of the texts inside and outside.
     """
     counter = CountVectorizer(analyzer=words_of, binary=True, min_df=fewest_rows)
     try:

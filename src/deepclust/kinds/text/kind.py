@@ -14,7 +14,7 @@ from deepclust.kinds.embeddings.kind import ByAngle
 from deepclust.kinds.tables.frames import named_frame
 from deepclust.kinds.text import reading, sentences
 from deepclust.kinds.text.keywords import keywords
-from deepclust.rows import check_size, sample
+from deepclust.rows import check_size, sample, taken
 from deepclust.stages.prepare import Prepare
 from deepclust.training.trainer import trainer_in_use
 
@@ -93,9 +93,8 @@ class Text(ByAngle):
         return keywords(texts.iloc[rows].tolist(), labels[rows], n_clusters, fewest_rows)
 
     def details(self, rows: Any, positions: np.ndarray) -> list[dict[str, str]]:
-        return [
-            {"text": short(" ".join(text[:600].split()), 200)} for text in self.rows(rows).iloc[positions]
-        ]
+        texts = self.rows(taken(rows, positions)) if len(positions) else ()
+        return [{"text": short(" ".join(text[:600].split()), 200)} for text in texts]
 
 
 def _is_column(data: Any) -> bool:

@@ -2,10 +2,9 @@
 
 import functools
 import hashlib
-import logging
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout, suppress
+from collections.abc import Sequence
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from deepclust.errors import InputError
-from deepclust.progress import track, watcher
+from deepclust.progress import silenced, track, watcher
 from deepclust.rows import sample
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
@@ -52,7 +51,7 @@ def locate(name: str, revision: str | None = None) -> tuple[str, str, Path]:
             return name, folder.name, folder
     watcher().note(f"Fetching the text model {name}. Your texts stay on this machine.")
     try:
-        with _quiet("huggingface_hub"):
+        with silenced("huggingface_hub"):
             folder = Path(snapshot_download(name, **wanted))
     except Exception as error:  # The hub's client has a different error for each way of being offline.
         raise InputError(
@@ -71,18 +70,6 @@ def _digest(folder: Path) -> str:
     return digest.hexdigest()[:40]
 
 
-@contextmanager
-def _quiet(*libraries: str) -> Iterator[None]:
-    levels = {logger: logger.level for logger in map(logging.getLogger, libraries)}
-    for logger in levels:
-        logger.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        for logger, level in levels.items():
-            logger.setLevel(level)
-
-
 @functools.lru_cache(2)
 def network(name: str, revision: str, device: str) -> Any:
     """Return the model, ready to run. No code among its files is run."""
@@ -93,7 +80,7 @@ def network(name: str, revision: str, device: str) -> Any:
     folder = locate(name, revision)[2]
     disable_progress_bar()
     try:
-        with _quiet("transformers", "sentence_transformers"):
+        with silenced("transformers", "sentence_transformers"):
             return SentenceTransformer(
                 str(folder), device=device, local_files_only=True, trust_remote_code=False
             )
@@ -106,7 +93,7 @@ def pieces_of(text: str, model: Any) -> list[str]:
     room = (model.max_seq_length or np.inf) - 4
     if len(text.encode(errors="replace")) <= room:
         return [text]
-    with _quiet("transformers"):
+    with silenced("transformers"):
         spans = model.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)["offset_mapping"]
     count = max(math.ceil(len(spans) / room), 1)
     starts = [spans[len(spans) * number // count][0] for number in range(1, count)]

@@ -2,11 +2,10 @@
 
 from typing import Literal
 
-import torch
 from sklearn.cluster import KMeans
 from torch import Tensor, nn
 
-from deepclust.nn.centres import Initialisation, initial_centres
+from deepclust.nn.centres import Initialisation, initial_centres, mean_codes
 from deepclust.nn.distances import DISTANCES, Distance
 from deepclust.nn.losses import DIVERGENCES, Divergence, sharpen, student
 from deepclust.rows import sample
@@ -23,7 +22,7 @@ def layout_centres(codes: Tensor, n_clusters: int, seed: int) -> Tensor:
     codes = codes[sample(len(codes), 15_000, seed)]
     places = fit_manifold(Forces(random_state=seed), codes.numpy(), seed)[1]
     labels = KMeans(n_clusters, n_init=20, random_state=seed).fit_predict(places)
-    return torch.stack([codes[labels == cluster].mean(dim=0).nan_to_num() for cluster in range(n_clusters)])
+    return mean_codes(codes, labels, n_clusters)
 
 
 class FineTune(Tuner):
