@@ -13,14 +13,14 @@ from sklearn.metrics import adjusted_rand_score
 from deepclust import AutoCluster
 from deepclust.stages.prepare import Prepare
 
-SIZE = 128
+MIN_SHARED = 128
 
 if __name__ == "__main__":
     watch = load_watch()
     cut = [
-        (recording[start : start + SIZE].T, exercise)
+        (recording[start : start + MIN_SHARED].T, exercise)
         for recording, exercise in zip(watch["X"], watch["y"], strict=True)
-        for start in range(0, len(recording) - SIZE, SIZE)
+        for start in range(0, len(recording) - MIN_SHARED, MIN_SHARED)
     ]
     rows, truth = map(np.array, zip(*cut, strict=True))
     for normalise in ("series", "auto"):

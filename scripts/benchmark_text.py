@@ -16,17 +16,17 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from deepclust import AutoCluster
+from deepclust.describing.keywords import keywords
 from deepclust.experiments.metrics import accuracy
-from deepclust.judging.prototypes import SIZE
 from deepclust.kinds.text import sentences
-from deepclust.kinds.text.keywords import keywords
+from deepclust.rows import MIN_SHARED
 
 ROWS = 4_000
 
 
 def auto(texts, vectors, k, seed):
     model = AutoCluster(k or "auto", kind="embeddings", random_state=seed).fit(vectors)
-    keywords(texts, model.labels_, model.n_clusters_, SIZE)  # BERTopic's time has its keywords too.
+    keywords(texts, model.labels_, model.n_clusters_, MIN_SHARED)  # BERTopic's time has its keywords too.
     return model.labels_
 
 

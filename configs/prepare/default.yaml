@@ -6,3 +6,5 @@ weights: null
 normalise: auto
 max_length: 512
 text_model: null
+text_revision: null
+text_prefix: null

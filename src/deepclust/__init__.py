@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from deepclust.kinds.dataset import Dataset
-    from deepclust.kinds.series.recordings import windows
+    from deepclust.io.dataset import Dataset
+    from deepclust.io.series.recordings import windows
     from deepclust.methods import DCN, DEC, DECDA, DTC, IDEC, N2D, AutoCluster, VaDE
     from deepclust.pipeline import DeepClustering, load
     from deepclust.report.explanation import Explanation, explain
@@ -32,14 +32,14 @@ __all__ = [
     "windows",
 ]
 _HOMES = {
-    "Dataset": "kinds.dataset",
+    "Dataset": "io.dataset",
     "DeepClustering": "pipeline",
     "Explanation": "report.explanation",
     "edit": "revising.editing",
     "explain": "report.explanation",
     "load": "pipeline",
     "refit": "revising.refitting",
-    "windows": "kinds.series.recordings",
+    "windows": "io.series.recordings",
 }
 
 

@@ -172,11 +172,32 @@ class Fitted(TransformerMixin):
             The folder. An earlier model there is replaced.
         """
         check_is_fitted(self)
-        saved = copy.copy(self)
-        saved.cache_dir, saved.confidence_ = None, self.confidence_.round(3)
-        for name in (*_ABOUT_EACH_ROW, "pretrained_"):
-            saved.__dict__.pop(name, None)
+        saved = object.__new__(type(self))
+        vars(saved).update(self._without_rows(), cache_dir=None)
         archive.write(saved, Path(path))
+
+    def _without_rows(self) -> dict[str, Any]:
+        state = {
+            name: value for name, value in vars(self).items() if name not in (*_ABOUT_EACH_ROW, "pretrained_")
+        }
+        return state | {"confidence_": state["confidence_"].round(3)} if "confidence_" in state else state
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle, such as Dask sends to its workers, holds no more than a saved model does."""
+        return self._without_rows()
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
 
     def hold(self, found: Forward) -> None:
         """Take what the stages make of some rows as the attributes about each row.

@@ -16,11 +16,10 @@ from sklearn.utils import ClassifierTags, Tags, check_random_state
 from deepclust.describing.drift import Usual
 from deepclust.errors import InputError
 from deepclust.fitted import Fitted
-from deepclust.judging.prototypes import SIZE
+from deepclust.io.dataset import Dataset
 from deepclust.kinds import Kind, find_kind
-from deepclust.kinds.dataset import Dataset
 from deepclust.progress import watcher
-from deepclust.rows import Rows, distinct
+from deepclust.rows import MIN_SHARED, Rows, distinct
 from deepclust.settings import Count, Settings
 from deepclust.stages import steps
 from deepclust.stages.forward import Forward, Stages
@@ -128,6 +127,8 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
 
         with runner.trainer.confined():
             data = steps.encode(runner, plan, values, asked, by_angle=kind.by_angle)
+            if hasattr(data.encoder, "kept_"):
+                kind.mark_used(data.encoder.kept_)
             data = pretrained = replace(data, weighted=kind.weighted)
             structure, inliers, weights = steps.look(runner, plan, data, self.outlier_share, self.sample_size)
             inliers, sampled = steps.draw_sample(
@@ -169,7 +170,10 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         self.n_features_in_ = getattr(kind, "n_features_in_", values.shape[1])
         self.shape_, self.pretrained_ = values.shape[1:], pretrained.encoder
         self.choice_, self.structure_, self.n_groups_ = choice, structure.verdict, structure.count
-        self.keywords_, self.given_names_ = kind.keywords(rows, self.labels_, count, SIZE), dict[int, str]()
+        self.keywords_, self.given_names_ = (
+            kind.keywords(rows, self.labels_, count, MIN_SHARED),
+            dict[int, str](),
+        )
         self.usual_: Usual | None = Usual.of(kind.sampled_measures(Dataset(name="", rows=rows)))
         self.initial_probabilities_ = tuner and tuner.assignments(pretrained.codes, device, initial=True)
         self.mean_series_ = prototypes.at(sampled).centres(values, count) if kind.timed else None

@@ -16,6 +16,37 @@ Rows = Any
 MAX_VALUES = 1_000_000_000
 """The most numbers that a data set may hold once prepared: 4 GB as float32."""
 MAX_COLUMNS = 100_000
+SMALL_IMAGE_SIDE = 64
+"""Images with no longer side are glyphs or icons, and not photos."""
+MIN_SHARED = 5
+"""A saved model and result.json hold no value that fewer rows have, as it could point to a person."""
+
+
+def from_tensor(data: Any) -> Any:
+    """Return a torch tensor, or a list of them, as NumPy's, and any other data as it is."""
+    if isinstance(data, list | tuple) and data and hasattr(data[0], "detach"):
+        return [from_tensor(each) for each in data]
+    if not hasattr(data, "detach"):
+        return data
+    tensor = data.detach().cpu().to_dense()
+    is_half = tensor.is_floating_point() and tensor.element_size() < 4  # NumPy has no bfloat16.
+    return (tensor.float() if is_half else tensor).numpy()
+
+
+def power_of_two_scale(values: np.ndarray, axis: int | None = None) -> np.ndarray:
+    """Return the power of two nearest under the largest magnitude.
+
+    Dividing by it is exact, and keeps squares from overflowing or vanishing whatever the unit.
+    """
+    largest = np.fmax(np.fmax.reduce(values, axis, keepdims=axis is not None), 0, dtype=np.float64)
+    largest = np.fmax(largest, -np.fmin.reduce(values, axis, keepdims=axis is not None).astype(np.float64))
+    return np.ldexp(1.0, np.frexp(largest)[1] - 1)
+
+
+def deviation(values: np.ndarray) -> float:
+    """Return the standard deviation of values of any magnitude."""
+    scale = power_of_two_scale(values)
+    return float((values / scale).std() * scale)
 
 
 def dimensions(data: Any) -> int:
@@ -27,6 +58,7 @@ def dimensions(data: Any) -> int:
 
 def as_numbers(data: Any, axes: tuple[int, ...], what: str) -> np.ndarray:
     """Return the data as an array of numbers, refusing it unless it has one of these numbers of axes."""
+    data = from_tensor(data)
     if np.ma.is_masked(data):
         data = data.astype(float).filled(np.nan)
     try:
@@ -78,10 +110,19 @@ def joined(parts: Sequence[Rows]) -> Rows:
     if len(parts := [part for part in parts if len(part)] or parts[:1]) == 1:
         return parts[0]
     if isinstance(parts[0], pd.DataFrame | pd.Series):
-        return pd.concat(parts)
+        return _joined_frames(parts)
     return (
         np.concatenate(parts) if isinstance(parts[0], np.ndarray) else [row for part in parts for row in part]
     )
+
+
+def _joined_frames(parts: Sequence[Any]) -> Any:
+    """Return frames end to end. A categorical column stays one, though each part has its own categories."""
+    table = pd.concat(parts)
+    if isinstance(table, pd.Series):
+        return table
+    declared = [name for name, dtype in parts[0].dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]
+    return table.astype(dict.fromkeys(declared, "category")) if declared else table
 
 
 def taken(rows: Rows, positions: np.ndarray) -> Rows:

@@ -73,10 +73,10 @@ TAGS = {
     "part/steadiness": "judging.confidence.Steadiness",
     "part/number_column": "kinds.tables.columns.NumberColumn",
     "part/clock_column": "kinds.tables.columns.ClockColumn",
-    "part/numbers": "kinds.cells.numbers.Numbers",
-    "part/dates": "kinds.cells.dates.Dates",
-    "part/clock": "kinds.cells.clocks.Clock",
-    "part/durations": "kinds.cells.clocks.Durations",
+    "part/numbers": "io.cells.numbers.NumberParser",
+    "part/dates": "io.cells.dates.DateParser",
+    "part/clock": "io.cells.clocks.ClockParser",
+    "part/durations": "io.cells.clocks.DurationParser",
     "part/category_column": "kinds.tables.columns.CategoryColumn",
 }
 _BY_PATH = {f"deepclust.{path}": tag for tag, path in TAGS.items()}

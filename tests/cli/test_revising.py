@@ -9,7 +9,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from deepclust.kinds import streams
+from deepclust.io import sampling
 
 FORMULA = '=HYPERLINK("x")'
 
@@ -100,7 +100,7 @@ def test_labels_are_joined_in_the_inputs_format(cli, march, customers):
 
 
 def test_a_streamed_files_clusters_go_by_their_size_in_all_of_it(cli, monkeypatch, result):
-    monkeypatch.setattr(streams, "SAMPLE_ROWS", 100)
+    monkeypatch.setattr(sampling, "SAMPLE_ROWS", 100)
     group = np.repeat(range(4), [101, 103, 100, 102])
     points = 20 * np.c_[group % 2, group // 2] + np.random.default_rng(0).normal(size=(406, 2))
     pd.DataFrame(points, columns=["x", "y"]).to_csv("a.csv", index=False)

@@ -119,7 +119,7 @@ def test_real_sets_have_their_published_sizes(name, file, shape, real):
 
 
 def test_both_ucr_formats_give_the_same_series(real):
-    from deepclust.kinds.series.archives import parse_ts
+    from deepclust.io.series.archives import parse_ts
 
     path = real("ucr-ts/GunPoint/GunPoint_TRAIN.ts")
     rows, labels = parse_ts(path.read_text(), path.name)

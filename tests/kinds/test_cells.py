@@ -5,22 +5,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deepclust.errors import InputError
-from deepclust.kinds.cells.clocks import Clock, Durations
-from deepclust.kinds.cells.dates import Dates
-from deepclust.kinds.cells.numbers import Numbers
-from deepclust.kinds.cells.words import Cells, categories
+from deepclust.io.cells.clocks import ClockParser, DurationParser
+from deepclust.io.cells.column import Cells, categories
+from deepclust.io.cells.dates import DateParser
+from deepclust.io.cells.locale import Locale, set_locale
+from deepclust.io.cells.numbers import NumberParser
 
 NAN = np.nan
 
 
-def cells(values, **habits):
+def cells(values, **locale):
     column = pd.Series(values, name="x")
-    column.attrs = {"habits": habits}
+    set_locale(column, Locale(**locale))
     return Cells(column)
 
 
-def read(sort, values, **habits):
-    return sort.learn(cells(values, **habits)).read(cells(values, **habits))
+def read(sort, values, **locale):
+    return sort.learn(cells(values, **locale)).read(cells(values, **locale))
 
 
 @pytest.mark.parametrize(
@@ -47,26 +48,26 @@ def read(sort, values, **habits):
     ],
 )
 def test_numbers_as_people_type_them(values, expected):
-    np.testing.assert_allclose(read(Numbers, values), expected)
+    np.testing.assert_allclose(read(NumberParser, values), expected)
 
 
 @pytest.mark.parametrize("values", [["C-1", "C-2"], ["Room 1", "Room 2"], ["R12", "R13"], ["1/2", "3/4"]])
 def test_codes_are_no_numbers(values):
-    assert Numbers.learn(cells(values)) is None
+    assert NumberParser.learn(cells(values)) is None
 
 
 @given(st.lists(st.integers(-(10**9), 10**9), min_size=1), st.sampled_from([",.", ".,", " ,", "'."]))
 def test_numbers_survive_any_marks(cents, marks):
     text = [f"{each / 100:,.2f}".translate(str.maketrans(",.", marks)) for each in cents]
-    np.testing.assert_allclose(read(Numbers, text), np.array(cents) / 100)
+    np.testing.assert_allclose(read(NumberParser, text), np.array(cents) / 100)
 
 
 def test_truly_ambiguous_numbers_are_an_error():
     with pytest.raises(InputError, match=r"'1\.250' could be a decimal"):
-        read(Numbers, ["1.250"], usual_decimal=None)
-    assert read(Numbers, ["1.250"], decimal=",") == [1250]
+        read(NumberParser, ["1.250"], usual_decimal=None)
+    assert read(NumberParser, ["1.250"], decimal=",") == [1250]
     with pytest.raises(InputError, match=r"mixes \$ and €"):
-        read(Numbers, ["$1", "€2"])
+        read(NumberParser, ["$1", "€2"])
 
 
 @pytest.mark.parametrize(
@@ -84,32 +85,32 @@ def test_truly_ambiguous_numbers_are_an_error():
     ],
 )
 def test_dates_as_people_type_them(dates):
-    np.testing.assert_array_equal(read(Dates, [*dates, ""]), [1, 43, NAN])
+    np.testing.assert_array_equal(read(DateParser, [*dates, ""]), [1, 43, NAN])
 
 
 @pytest.mark.parametrize("years", [range(1940, 2000), range(1930, 2025), range(2020, 2036)])
 def test_years_of_two_digits_fall_in_one_run_that_is_not_far_ahead(years):
-    days = read(Dates, [f"15/03/{year % 100:02}" for year in years])
+    days = read(DateParser, [f"15/03/{year % 100:02}" for year in years])
     assert pd.to_datetime(days, unit="D").year.tolist() == list(years)
 
 
 def test_a_truly_ambiguous_date_is_an_error_until_the_order_is_named():
     with pytest.raises(InputError, match="day or the month"):
-        read(Dates, ["01/02/1970"])
-    assert read(Dates, ["01/02/1970"], dayfirst=True) == [31]
+        read(DateParser, ["01/02/1970"])
+    assert read(DateParser, ["01/02/1970"], dayfirst=True) == [31]
 
 
 @pytest.mark.parametrize(
     ("sort", "values", "seconds"),
     [
-        (Clock, ["08:30", "8:30 pm", "12:00:01 AM", "3 PM"], [30_600, 73_800, 1, 54_000]),
-        (Durations, ["26:30:00", "45:30"], [95_400, 2_730]),
+        (ClockParser, ["08:30", "8:30 pm", "12:00:01 AM", "3 PM"], [30_600, 73_800, 1, 54_000]),
+        (DurationParser, ["26:30:00", "45:30"], [95_400, 2_730]),
         (
-            Durations,
+            DurationParser,
             ["1h 30m", "45m", "2 hrs 5 mins", "PT90M", "1d 2h"],
             [5_400, 2_700, 7_500, 5_400, 93_600],
         ),
-        (Durations, ["2 days 03:00:00", "1 day, 0:00:05"], [183_600, 86_405]),
+        (DurationParser, ["2 days 03:00:00", "1 day, 0:00:05"], [183_600, 86_405]),
     ],
 )
 def test_times_as_people_type_them(sort, values, seconds):

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deepclust.errors import InputError
-from deepclust.kinds.decoding import read_text
+from deepclust.io.decoding import read_text
+from deepclust.io.sheets import delimited, reading
 from deepclust.kinds.files import load_file
-from deepclust.kinds.sheets import delimited, reading
 from deepclust.kinds.tables.kind import Table
 from deepclust.stages.prepare import Prepare
 
@@ -132,7 +132,7 @@ def test_every_line_is_a_row_or_is_listed_and_an_id_is_the_position():
     assert dataset.remarks == [
         "Left out line 1: above the header.",
         "Left out lines 4, 7: empty.",
-        "Left out line 10: a total (Total).",
+        "Left out line 10: a total.",
         "Left out line 11: a lone cell, such as a heading or a remark.",
     ]
 
@@ -162,7 +162,7 @@ def test_a_comma_or_a_space_parts_columns_only_where_there_are_several(text, col
 
 @pytest.mark.parametrize("rows", range(198, 203))
 def test_a_footer_is_found_wherever_a_block_ends(rows, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK", 1)
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 1)
     Path("a.csv").write_text("id,a\n" + "".join(f"p{n},{n}\n" for n in range(rows)) + "Total,1\nMean,2\n")
     assert len(load_file("a.csv").rows) == rows
 
@@ -212,7 +212,7 @@ def test_a_table_survives_any_dialect(seed, marks, encoding, unit, form, quoting
     if ending == "\r" and not quoting:  # pandas then leaves a line break unquoted.
         table.to_csv("a.csv", index=False, sep=separator, encoding=encoding)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "BLOCK", 100)
+        patch.setattr(delimited, "BLOCK_CHARACTERS", 100)
         rows = load_file("a.csv").rows
     found = {column.name: column.read(cells) for column, cells in Table().fit(rows, Prepare()).columns(rows)}
     np.testing.assert_allclose(found["amount"], amounts)

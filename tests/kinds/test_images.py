@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from deepclust.io import pictures
 from deepclust.kinds.files import load_file
-from deepclust.kinds.images import pictures
 from deepclust.kinds.images.kind import Images
 from deepclust.stages.prepare import Prepare
 

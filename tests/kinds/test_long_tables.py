@@ -48,7 +48,7 @@ def test_quarters(form):
 def test_spellings_of_an_id_are_one_series_unless_they_share_a_time():
     Path("a.csv").write_text("who,t,v\nM00,1,1\nM00 ,2,2\nm00,3,3\nM01,1,4\n")
     dataset = load_file("a.csv", id="who", time="t")
-    assert dataset.ids.tolist() == ["M00", "M01"] and "'M00' and 'm00'" in dataset.notes[0]
+    assert dataset.ids.tolist() == ["M00", "M01"] and "lines 2 and 4" in dataset.notes[0]
     Path("a.csv").write_text("who,t,v\naB,1,1\nAb,1,2\n")
     assert len(load_file("a.csv", id="who", time="t").rows) == 2
 

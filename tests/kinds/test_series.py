@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deepclust.errors import InputError
+from deepclust.io.series.resampling import resample
 from deepclust.kinds.series.kind import Series
-from deepclust.kinds.series.resampling import resample
 from deepclust.stages.prepare import Prepare
 
 NAN = np.nan

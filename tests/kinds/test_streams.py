@@ -8,18 +8,16 @@ from sklearn.metrics import adjusted_rand_score
 
 from deepclust import AutoCluster, Dataset, load
 from deepclust.cli import labelling
-from deepclust.kinds import streams
-from deepclust.kinds.images import reading
-from deepclust.kinds.sheets import delimited, records
+from deepclust.io import images, parts, sampling
+from deepclust.io.sheets import delimited
 
 
 @pytest.fixture(autouse=True)
 def small_memory(monkeypatch):
-    monkeypatch.setattr(streams, "SAMPLE_ROWS", 300)
-    monkeypatch.setattr(streams, "FEWEST_ROWS", 20)
-    monkeypatch.setattr(delimited, "BLOCK", 1_000)
-    monkeypatch.setattr(records, "BLOCK_RECORDS", 250)
-    monkeypatch.setattr(records, "BLOCK_VALUES", 1_000)
+    monkeypatch.setattr(sampling, "SAMPLE_ROWS", 300)
+    monkeypatch.setattr(sampling, "MIN_SAMPLE_ROWS", 20)
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 1_000)
+    monkeypatch.setattr(parts, "BLOCK_ROWS", 250)
 
 
 @pytest.fixture
@@ -32,9 +30,9 @@ def sorted_table():
 def test_the_sample_is_even_over_the_file_however_it_is_cut():
     def positions(pieces):
         parts = (Dataset(name="a", rows=rows[:, None]) for rows in np.array_split(np.arange(30_000), pieces))
-        sample, found, count = streams.drawn(parts, seed=0)
-        assert sample.rows[:, 0].tolist() == found.tolist() and count == 30_000
-        return found.tolist()
+        sample = sampling.draw_sample(parts, seed=0)
+        assert sample.dataset.rows[:, 0].tolist() == sample.positions.tolist() and sample.n_rows == 30_000
+        return sample.positions.tolist()
 
     assert positions(1) == positions(77) and len(positions(77)) == 300
     assert np.ptp(np.bincount(np.array(positions(77)) // 10_000)) < 40
@@ -74,8 +72,8 @@ def test_a_stop_halfway_leaves_no_labels(sorted_table, cli, monkeypatch):
 
 
 def test_a_folder_too_large_for_memory_keeps_its_resolution(cli, result, monkeypatch):
-    monkeypatch.setattr(streams, "SAMPLE_BYTES", 1)
-    monkeypatch.setattr(reading, "BATCH", 8)
+    monkeypatch.setattr(sampling, "SAMPLE_BYTES", 1)
+    monkeypatch.setattr(images, "BATCH", 8)
     Path("photos").mkdir()
     for number in range(60):
         Image.new("RGB", (224, 224), (200 * (number > 29), number, 90)).save(f"photos/{number:02}.png")

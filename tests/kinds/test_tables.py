@@ -4,7 +4,7 @@ import pytest
 from sklearn.datasets import load_digits
 
 from deepclust.errors import InputError
-from deepclust.kinds.cells.words import Cells
+from deepclust.io.cells.column import Cells
 from deepclust.kinds.tables.kind import Table
 from deepclust.kinds.tables.roles import infer_role
 from deepclust.stages.prepare import Prepare

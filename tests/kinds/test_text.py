@@ -10,10 +10,10 @@ from sklearn.metrics import adjusted_rand_score
 from topics import OFF_TOPIC, TOPICS
 
 from deepclust import AutoCluster, load
+from deepclust.describing.keywords import keywords, words_of
 from deepclust.errors import InputError
 from deepclust.kinds.files import load_file
 from deepclust.kinds.text import sentences
-from deepclust.kinds.text.keywords import keywords, words_of
 from deepclust.stages.prepare import Prepare
 
 
@@ -58,8 +58,8 @@ def test_copies_share_a_label_and_an_empty_text_has_none(tickets, fit):
 def test_the_end_of_a_long_text_counts(tickets, fit):
     model, start = fit(tickets[0], 3), "the a my is with about today please and " * 2
     assert model.predict([start + text * 6 for text in tickets[0][:3]]).tolist() == model.labels_[:3].tolist()
-    network = sentences.network(model.preparer_.model_, model.preparer_.revision_, "cpu")
-    pieces = sentences.pieces_of(start * 3, network)
+    embedder = sentences.embedder(model.preparer_.model_, model.preparer_.revision_, "cpu")
+    pieces = embedder.pieces_of(start * 3, room=12)
     assert "".join(pieces) == start * 3 and max(len(piece.split()) for piece in pieces) <= 12
 
 
@@ -129,10 +129,10 @@ def test_a_folder_of_texts():
     assert dict(zip(dataset.ids, dataset.rows, strict=True)) == {
         "a/1.txt": "one",
         "a/2.MD": "two",
+        "b/3.txt": "",
         "b/4.txt": "für",
     }
     assert dataset.notes == [
-        "Skipped b/3.txt: it is empty.",
         "Skipped b/5.pdf: it is not a .txt or .md file.",
     ]
 
@@ -154,11 +154,12 @@ def test_from_a_file_to_a_report_and_on_to_new_texts(tickets, tiny_encoder, cli,
     for out, source in {"named": ["a.csv", "--text", "Body"], "unaided": ["alone.csv"]}.items():
         printed = cli("cluster", *source, "--id", "ticket", "--text-model", tiny_encoder, "--out", out).out
     assert Path("named/labels.csv").read_text() == Path("unaided/labels.csv").read_text()
-    assert result("named")["left_out"] == [{"reason": "no text", "lines": [6]}]
+    assert pd.read_csv("named/labels.csv").set_index("id")["cluster"]["T4"] == -1
     page = Path("named/report.html").read_text()
     for cluster in result("named")["clusters"]:
-        assert cluster["name"] in printed and cluster["name"] in page and cluster["typical"][0] in page
-    assert "<script>alert" not in page
+        assert cluster["name"] in printed and cluster["name"] in page
+    assert "<script>alert" not in page and any(text in page and text in printed for text in tickets[0])
+    assert not any(text in Path("named/result.json").read_text() for text in tickets[0])
     cli("predict", "unaided/model", "a.csv", "--out", "new.csv")
     assert pd.read_csv("new.csv")["cluster"].equals(pd.read_csv("named/labels.csv")["cluster"])
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+from deepclust import __version__
 from deepclust.cli.options import (
     DayFirst,
     Decimal,
@@ -20,6 +21,7 @@ from deepclust.cli.options import (
     Source,
     Text,
     TextModel,
+    TextPrefix,
     Trust,
     numbered_name,
     parsed,
@@ -36,6 +38,21 @@ app = typer.Typer(
 )
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        console.print(f"deepclust {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _shared_options(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version, and stop.")
+    ] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def cluster(
     source: Source,
@@ -46,8 +63,9 @@ def cluster(
         ),
     ] = None,
     model: Annotated[
-        str, Option(help="auto, n2d, dec, idec, dtc, dcn, vade, dec_da, kmeans, gmm or kshape.")
-    ] = "auto",
+        str | None,
+        Option(help="auto, n2d, dec, idec, dtc, dcn, vade, dec_da, kmeans, gmm or kshape. Default: auto."),
+    ] = None,
     kind: Annotated[str, Option(help="table, series, images, text or embeddings, if that is open.")] = "auto",
     id_column: Id = None,
     time: Annotated[str | None, Option(help="The column of times, in a long table of series.")] = None,
@@ -78,6 +96,7 @@ def cluster(
     ] = "auto",
     text: Text = None,
     text_model: TextModel = None,
+    text_prefix: TextPrefix = None,
     sheet: Sheet = None,
     header: Header = None,
     decimal: Decimal = None,
@@ -98,22 +117,18 @@ def cluster(
         )
     roles = dict(parsed(role, "--role", "COLUMN=ROLE", lambda text: setting(text, str)))
     weights = dict(parsed(weight, "--weight", "COLUMN=NUMBER", lambda text: setting(text, float)))
-    own = {"--model": model != "auto", "--kind": kind != "auto", "--normalise": normalise != "auto"}
-    if like and (
-        flags := [
-            name
-            for name, given in (own | {"--role": role, "--weight": weight, "--ignore": ignore}).items()
-            if given
-        ]
-    ):
-        raise typer.BadParameter(
-            f"it takes the old model's settings, so leave out {flags[0]}.", param_hint="--like"
-        )
+    prepare = {
+        "roles": roles or None,
+        "weights": weights or None,
+        "normalise": normalise,
+        "text_model": text_model,
+        "text_prefix": text_prefix,
+    }
     from deepclust.cli.destinations import result_folder
 
     folder = result_folder(source, out, overwrite=overwrite)
     from deepclust.cli.own_data import cluster_file, load_model, refit_file
-    from deepclust.kinds.dataset import Layout
+    from deepclust.io.options import ReadOptions
 
     layout: dict[str, Any] = {
         "id": id_column,
@@ -131,7 +146,13 @@ def cluster(
     } | ({"series_rows": True} if series_rows else {})
     n_clusters = int(k) if k and k.isdecimal() else k
     if like:
+        from deepclust.cli.agreement import contradictions
+
         old = load_model(like, trust or [], text_model)
+        flag = next(contradictions(old, model=model, kind=kind, prepare=prepare, ignore=ignore or []), None)
+        if flag:
+            message = f"it takes the old model's settings, which {flag} contradicts. Leave that out."
+            raise typer.BadParameter(message, param_hint="--like")
         refit_file(
             source, folder, old, layout, n_clusters=n_clusters, seed=seed, join=join, overwrite=overwrite
         )
@@ -139,17 +160,12 @@ def cluster(
     cluster_file(
         source,
         folder,
-        Layout(**layout),
-        model,
+        ReadOptions(**layout),
+        model or "auto",
         kind=kind,
         n_clusters=n_clusters,
         seed=seed,
-        prepare={
-            "roles": roles or None,
-            "weights": weights or None,
-            "normalise": normalise,
-            "text_model": text_model,
-        },
+        prepare=prepare,
         join=join,
         overwrite=overwrite,
     )
@@ -201,6 +217,7 @@ def edit(
         list[str] | None, Option(help="4 splits it in two, and 4:3 in three. Repeatable.")
     ] = None,
     data: Annotated[Path | None, Option(help="The file that was clustered, if it has moved.")] = None,
+    text_model: TextModel = None,
     trust: Trust = None,
     join: Join = False,
     out: Out = None,
@@ -221,7 +238,16 @@ def edit(
     folder = result_folder(result, out, overwrite=overwrite)
     from deepclust.cli.editing import edit_result
 
-    edit_result(result, folder, edits, data=data, trusted=trust or [], join=join, overwrite=overwrite)
+    edit_result(
+        result,
+        folder,
+        edits,
+        data=data,
+        trusted=trust or [],
+        text_model=text_model,
+        join=join,
+        overwrite=overwrite,
+    )
 
 
 @app.command()

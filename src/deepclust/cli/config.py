@@ -13,8 +13,9 @@ from hydra.utils import instantiate
 from omegaconf import DictConfig, MissingMandatoryValue, OmegaConf
 
 from deepclust.cli.destinations import run_name
-from deepclust.errors import DeepclustError, InputError
+from deepclust.errors import DeepclustError, InputError, suggest
 from deepclust.storage.locations import cache_folder
+from deepclust.tags import names_in
 
 _PACKAGED = Path(__file__).parents[1] / "configs"
 CONFIGS = _PACKAGED if (_PACKAGED / "train.yaml").exists() else Path(__file__).parents[3] / "configs"
@@ -28,6 +29,16 @@ def compose(overrides: list[str]) -> DictConfig:
     """Return the config that `train` would make of these overrides."""
     with hydra.initialize_config_dir(str(CONFIGS), version_base="1.3"):
         return hydra.compose("train", overrides, return_hydra_config=True)
+
+
+def named_model_config(model: str, kind: str = "auto") -> DictConfig:
+    """Return the config of a model for the user's own file."""
+    models = sorted(path.stem for path in (CONFIGS / "model").glob("*.yaml"))
+    if model not in models:
+        raise InputError(f"There is no model {model!r}. {suggest(model, models)}")
+    if kind not in (kinds := ["auto", *names_in("kind")]):
+        raise InputError(f"There is no kind of data {kind!r}. {suggest(kind, kinds)}")
+    return compose([f"model={model}", "data=file", f"kind={kind}", "data.path=''"])
 
 
 def settings_of(config: DictConfig) -> dict[str, Any]:

@@ -24,16 +24,17 @@ FIGURES = (
     "reconstructions",
     "walk",
 )
+JOINED = tuple(f"joined.{suffix}" for suffix in ("csv", "tsv", "xlsx", "xlsm", "parquet", "json", "jsonl"))
 OUTPUTS = (
     "labels.csv",
     *(f"model/{name}" for name in MODEL_FILES),
     "report.html",
     *(f"figures/{name}.png" for name in FIGURES),
     "heatmap.npy",
-    *(f"joined.{suffix}" for suffix in ("csv", "tsv", "xlsx", "parquet", "json", "jsonl")),
+    *JOINED,
     "result.json",
 )
-"""Every file that a run may write, and so replace, besides its log and its W&B folder."""
+"""Every file that a run may write, besides its log and its W&B folder."""
 
 
 def run_name() -> str:
@@ -46,47 +47,72 @@ def result_folder(source: Path, out: Path | None, *, overwrite: bool) -> Path:
     folder = out or Path("outputs") / run_name()
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. --out takes a folder.")
-    inside = out is not None and folder.resolve().is_relative_to(source.resolve())
-    if inside or any(source.resolve().is_relative_to(path.resolve()) for path in _taken(folder)):
+    is_inside_source = out is not None and folder.resolve().is_relative_to(source.resolve())
+    if is_inside_source or any(source.resolve().is_relative_to(path.resolve()) for path in _taken(folder)):
         raise InputError(f"Writing to {folder} would change the input. Choose another --out.")
     _check_replaceable(folder, overwrite=overwrite)
     return folder
 
 
 @contextmanager
-def claimed(folder: Path, *, overwrite: bool) -> Iterator[None]:
-    """Keep a folder for one run, refusing it if another run has it or if writing would lose something."""
+def claimed(folder: Path, *, overwrite: bool, joined: str | None = None) -> Iterator[None]:
+    """Keep a folder for one run, which may write the file `joined`.
+
+    Refuse it if that would lose something.
+    """
     with ExitStack() as stack:
         try:
             stack.enter_context(locked(folder / ".run.lock", timeout=0))
         except TimeoutError:
             raise InputError(f"Another run is writing to {folder}. Choose another folder.") from None
-        _check_replaceable(folder, overwrite=overwrite)
+        _check_replaceable(folder, overwrite=overwrite, joined=joined)
         yield
 
 
+def written_files(record: dict[str, Any]) -> list[str]:
+    """Return the files that a result's run wrote. Where it does not list them, any output may be its own."""
+    return [name for name in OUTPUTS if name in record.get("files", OUTPUTS)]
+
+
 def _taken(folder: Path) -> list[Path]:
-    paths = (folder / name for name in dict.fromkeys(output.partition("/")[0] for output in OUTPUTS))
+    """Return the files and subfolders that have the names of a run's."""
+    paths = [folder / name for name in dict.fromkeys(output.partition("/")[0] for output in OUTPUTS)]
     if (folder / STAGING).exists():  # A run was killed here, and may have left folders that show nothing.
         return [path for path in paths if path.is_file() or any(each.exists() for each in path.glob("*"))]
     return [path for path in paths if path.exists()]
 
 
-def _check_replaceable(folder: Path, *, overwrite: bool) -> None:
-    record: dict[str, Any]
+def _own_record(folder: Path) -> dict[str, Any] | None:
     try:
         record = json.loads((folder / "result.json").read_bytes())
-        ours = "deepclust" in record["versions"]
+        return record if "deepclust" in record["versions"] else None
     except (OSError, ValueError, KeyError, TypeError):
-        ours = False
-    finished = ours and "error" not in record  # A run that failed wrote its record and nothing else.
-    taken = [path.name for path in _taken(folder) if not (ours and path.name == "result.json")]
-    if taken and not finished:
+        return None
+
+
+def _check_replaceable(folder: Path, *, overwrite: bool, joined: str | None = None) -> None:
+    record = _own_record(folder)
+    taken = [path.name for path in _taken(folder) if not (record and path.name == "result.json")]
+    if record is None or "error" in record:  # A run that failed wrote its record and nothing else.
+        foreign = taken
+    else:
+        own = written_files(record)
+        at_risk = [name for name in OUTPUTS if name not in JOINED or name == joined]
+        foreign = [name for name in at_risk if (folder / name).exists() and name not in own]
+        foreign += [name for name in at_risk if (folder / name).is_dir()]
+        foreign += [name for name in ("model", "figures") if (folder / name).is_file()]
+    if foreign:
         raise InputError(
-            f"{folder} holds a {taken[0]} that is not from an earlier run. Choose another folder."
+            f"{folder} holds a {foreign[0]} that is not from an earlier run. Choose another folder."
         )
     if taken and not overwrite:
         raise InputError(f"{folder} already holds {taken[0]}. Choose another --out, or add --overwrite.")
+
+
+def pictured_runs(folder: Path) -> set[Path]:
+    """Return the W&B runs in a result's folder that hold a copy of one of its figures."""
+    pattern = "wandb/*run-*/files/media/images/figures/{}_*.png"
+    return {picture.parents[4] for name in FIGURES for picture in folder.glob(pattern.format(name))}
 
 
 def check_labels_file(out: Path, inputs: list[Path], *, overwrite: bool) -> None:

@@ -10,23 +10,25 @@ from pathlib import Path
 from typing import Any
 
 import joblib
+import pandas as pd
 
 from deepclust.cli.config import MODEL_KEYS, build, build_model
-from deepclust.cli.destinations import OUTPUTS
+from deepclust.cli.destinations import OUTPUTS, written_files
 from deepclust.cli.labelling import label_all
 from deepclust.cli.outputs import write_model, write_page
 from deepclust.cli.terminal import Display, console, plain
 from deepclust.cli.tracking import Tracker, tracking
 from deepclust.errors import DeepclustError
 from deepclust.experiments.sweeps import Result, read_result
-from deepclust.kinds.dataset import Dataset, Layout
+from deepclust.io.checksums import source_fingerprint
+from deepclust.io.dataset import Dataset
+from deepclust.io.joins import Join
 from deepclust.kinds.streams import Stream
 from deepclust.pipeline import DeepClustering
 from deepclust.progress import watching
 from deepclust.report.explanation import Explanation
-from deepclust.report.joining import joined_suffix, write_joined
 from deepclust.storage.archive import versions
-from deepclust.storage.files import replacing_files, write_json
+from deepclust.storage.files import remove, replacing_files, write_json
 from deepclust.storage.fingerprint import fingerprint, own_code
 from deepclust.training.trainer import Trainer
 
@@ -78,8 +80,10 @@ class Job:
         The data, or what reads it; and when the work began.
     earlier, revise
         A model, and what makes a fitted one of it and the rows, in the place of `settings`.
-    source, join
-        The file that was read; and how, if its rows are to be written with their labels.
+    source, source_fingerprint
+        The user's file that was read. Its cells are kept out of result.json's errors and out of W&B.
+    join, join_failure
+        What writes its rows with their labels, and why that failed if it did.
     about
         How the job was asked for, which a sweep's table labels it by.
     sweep
@@ -95,7 +99,9 @@ class Job:
     earlier: DeepClustering | None = None
     revise: Callable[[DeepClustering, Any], DeepClustering] = DeepClustering.fit
     source: Path | None = None
-    join: Layout | None = None
+    source_fingerprint: str | None = None
+    join: Join | None = None
+    join_failure: str | None = None
     about: dict[str, Any] = field(default_factory=dict)
     logger: dict[str, Any] | None = None
     cache_dir: str | None = None
@@ -103,8 +109,16 @@ class Job:
     sweep: str | None = None
     workers: int = 1
 
+    @property
+    def joined_name(self) -> str | None:
+        """The name of the joined file, if there is to be one."""
+        return f"joined{self.join.suffix}" if self.join else None
+
     def run(self) -> Result:
-        """Do the job, in a folder that the caller holds. Return its record, which also tells of a failure."""
+        """Do the job, in a folder that the caller holds. Return its record, which also tells of a failure.
+
+        That record is for the terminal, and may quote rare cells. The one in result.json does not.
+        """
         earlier = read_result(self.folder) or {}
         data = self.settings["data"]
         self._record = {**self.about, "data": data.get("name") or data.get("path"), "settings": self.settings}
@@ -122,6 +136,7 @@ class Job:
         try:
             if callable(self.load):
                 display.stage("read")
+            self._identify_source()
             stream = Stream.of(self.load()) if callable(self.load) else self.load
             dataset = stream.sample
             classes = dataset.n_classes * dataset.counts_classes
@@ -139,15 +154,25 @@ class Job:
             display.note(note)
         if len(remarks) > MOST_NOTES:
             display.note(f"The report lists {len(remarks) - MOST_NOTES:,} more.")
+        if dataset.labels is not None and dataset.n_classes < 2:
+            display.note("The true labels have fewer than two classes, so nothing is scored against them.")
         trainer = model.trainer or Trainer()
         if self.workers > 1 and trainer.threads is None:
             trainer.threads = max(joblib.cpu_count() // self.workers, 1)
         with self._tracking() as display.tracker, trainer.check().confined():
-            result = self._fit_and_write(model, stream, display)
+            result, figures = self._fit_and_write(model, stream, display, written_files(earlier))
             summary = {key: result[key] for key in ("status", "n_clusters", "structure", "has_structure")}
             summary |= result["metrics"] | {"seconds": result["seconds"]["total"]}
-            display.tracker.finish(summary, sorted(self.folder.glob("figures/*.png")))
+            display.tracker.finish(summary, [self.folder / "figures" / f"{name}.png" for name in figures])
         return result
+
+    def _identify_source(self) -> None:
+        """Record the fingerprint of the user's file, as it is before it is read."""
+        path = self.settings["data"].get("path")
+        if self.source_fingerprint:
+            self._record["source_fingerprint"] = self.source_fingerprint
+        elif path and (source := Path(str(path)).expanduser()).exists():
+            self._record["source_fingerprint"] = source_fingerprint(source)
 
     def _identify(self, dataset: Dataset, model: DeepClustering) -> None:
         """Record which data and which code, a user's own stages included, the result comes from."""
@@ -162,12 +187,15 @@ class Job:
         written = (self.folder / ("report.html" if self.report else "labels.csv")).exists()
         return written and "metrics" in earlier and all(earlier.get(key) == self._record[key] for key in keys)
 
-    def _fit_and_write(self, model: DeepClustering, stream: Stream, display: Display) -> Result:
+    def _fit_and_write(
+        self, model: DeepClustering, stream: Stream, display: Display, replaced: list[str]
+    ) -> tuple[Result, list[str]]:
+        """Return the record, and the names of the figures that W&B may have."""
         dataset, seconds = stream.sample, {"read": time.perf_counter() - self.start}
         model, fitted_at = self.revise(model, dataset.rows), time.perf_counter()
-        layout = {key: value for key, value in self.settings["data"].items() if key in KEPT}
-        model.reading_ = {"layout": layout, "channels": dataset.channels, "spellings": dataset.spellings}
-        with replacing_files(self.folder, OUTPUTS) as aside:
+        options = {key: value for key, value in self.settings["data"].items() if key in KEPT}
+        model.reading_ = {"options": options, "channels": dataset.channels, "parsers": dataset.parsers}
+        with replacing_files(self.folder, replaced) as aside:
             if stream.is_sampled:
                 display.stage("label")
             totals = label_all(
@@ -175,35 +203,48 @@ class Job:
             )
             if self.earlier is None:
                 totals.sort(model, aside / "labels.csv")
-            if self.source and self.join:
-                write_joined(
-                    self.source, self.join, totals.by_line, aside / f"joined{joined_suffix(self.source)}"
-                )
-            found = Explanation(model, dataset)
-            result = found.summary
-            result["data"] = self._record["data"]
             if stream.is_sampled:
-                result |= totals.in_place_of(result)
                 seconds["label"], fitted_at = time.perf_counter() - fitted_at, time.perf_counter()
             display.stage("report")
+            found = Explanation(model, dataset)
+            for summary in (found.summary, found.full_summary):
+                summary["data"] = self._record["data"]
+                if stream.is_sampled:
+                    summary |= totals.in_place_of(summary)
             write_model(model, dataset, aside)
             if self.report:
                 write_page(found, aside)
-            result = self._ended(
-                result, seconds | model.seconds_ | {"report": time.perf_counter() - fitted_at}
-            )
+            self._write_joined(totals.by_line, aside)
+            seconds |= model.seconds_ | {"report": time.perf_counter() - fitted_at}
+            files = [name for name in OUTPUTS if (aside / name).exists() or name == "result.json"]
+            result = self._ended(found.summary | {"files": files}, seconds)
             write_json(aside / "result.json", result)
-        return result
+        figures = sorted(found.pictures) if self.report else []
+        if self.source:
+            figures = [name for name in figures if name in found.findings.shareable_figures]
+        return result | {"clusters": found.full_summary["clusters"]}, figures
+
+    def _write_joined(self, labels: pd.DataFrame | None, folder: Path) -> None:
+        """Write the joined file, if one was asked for. A failure costs only that file."""
+        if not (self.join and self.joined_name):
+            return
+        try:
+            self.join.write(labels, folder / self.joined_name)
+        except Exception as error:  # Such as a full disk, or an input that has gone.
+            log.exception("The join failed.")
+            remove(folder / self.joined_name)
+            self.join_failure = str(error) or type(error).__name__
 
     def _failed(self, error: Exception, earlier: Result) -> Result:
         log.exception("The job failed.")
         cause = str(error)
         if not isinstance(error, DeepclustError):
             cause = f"{type(error).__name__}: {error} (see {self.folder / 'run.log'})"
-        result = self._ended({"status": f"failed: {cause}", "error": cause})
+        saved_cause = "see run.log" if self.source else cause  # A message may quote a cell.
+        result = self._ended({"status": f"failed: {saved_cause}", "error": saved_cause})
         if self.sweep or "metrics" not in earlier:  # A lone run's mistake leaves an earlier result whole.
             write_json(self.folder / "result.json", result)
-        return result
+        return result | {"error": cause}
 
     def _tracking(self) -> Any:
         return tracking(build(self.logger), self.folder, self.settings | self.about, self.sweep)
@@ -219,7 +260,7 @@ class _Log(logging.FileHandler):
 
     def emit(self, record: logging.LogRecord) -> None:
         try:
-            with Path(self.baseFilename).open("a", encoding="utf-8") as file:
+            with Path(self.baseFilename).open("a", encoding="utf-8", errors="backslashreplace") as file:
                 print(self.format(record), file=file)
         except OSError as error:
             self.setLevel(logging.CRITICAL + 1)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from deepclust.experiments.sweeps import Result
-from deepclust.kinds.dataset import Dataset
+from deepclust.io.dataset import Dataset
 from deepclust.kinds.streams import Stream
 from deepclust.pipeline import DeepClustering
 from deepclust.progress import Watcher, watcher, watching
@@ -60,14 +60,20 @@ class Totals:
 
 
 def label_all(
-    model: DeepClustering, stream: Stream, path: Path, *, holds_sample: bool, by_line: bool = False
+    model: DeepClustering,
+    stream: Stream,
+    path: Path,
+    *,
+    holds_sample: bool,
+    by_line: bool = False,
+    separator: str = ",",
 ) -> Totals:
     """Write a line for each of the stream's rows. Those that the model holds are known already."""
     totals, tables = Totals(stream.count, np.zeros(model.stages_.numbering.count, int)), []
     with path.open("w", encoding="utf-8", newline="") as file:
         for chunk, found in _assigned(model, stream, holds_sample=holds_sample):
             table = label_table(model, chunk, found)
-            write_labels(file, table.iloc[chunk.input_order])
+            write_labels(file, table.iloc[chunk.input_order], separator)
             totals.sizes += sizes_of(table["cluster"].to_numpy(), len(totals.sizes))
             totals.outliers += int(table["outlier"].sum())
             if by_line:

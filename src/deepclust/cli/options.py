@@ -13,6 +13,7 @@ Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark, whe
 DayFirst = Annotated[bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024.")]
 Text = Annotated[list[str] | None, Option(help="Cluster by what this column says. Repeat for more.")]
 TextModel = Annotated[str | None, Option(help="A sentence-transformers model's name or folder.")]
+TextPrefix = Annotated[str | None, Option(help="What the text model needs before each text, as 'query: '.")]
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook. Default: the largest that is shown.")]
 Header = Annotated[bool | None, Option(help="Whether the first line names the columns, if that is unclear.")]
 Id = Annotated[str | None, Option("--id", help="The column that names each row or series.")]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from deepclust.kinds.dataset import Dataset
+from deepclust.io.dataset import Dataset
 from deepclust.pipeline import DeepClustering
 from deepclust.report.explanation import Explanation
 

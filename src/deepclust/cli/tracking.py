@@ -10,6 +10,8 @@ from unittest import mock
 from urllib.parse import urlsplit
 
 from deepclust.errors import InputError
+from deepclust.io.decoding import printable_name
+from deepclust.progress import watcher
 from deepclust.settings import Settings
 from deepclust.storage.files import remove
 
@@ -69,6 +71,10 @@ def tracking(
 ) -> Iterator[Tracker]:
     """Open a run in `folder`, and close it however the block ends."""
     if logger is None or logger.check().mode == "disabled":
+        yield Tracker()
+        return
+    if printable_name(str(folder.resolve())) != str(folder.resolve()):
+        watcher().note("Going on without W&B, which cannot write to a folder whose name is not UTF-8.")
         yield Tracker()
         return
     online = logger.mode == "online"

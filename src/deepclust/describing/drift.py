@@ -82,12 +82,37 @@ class Usual:
         return shift, f"median {measure.middle_half(measure.known)}, against {was}"
 
     def _category(self, n: int, measure: Measure) -> tuple[float, str]:
-        words, before = _folded(measure.words), pd.Series(self.categories[n], dtype=float)
-        now, before = pd.Series(words).value_counts(normalize=True).align(before, fill_value=0)
+        """Return the largest move: of one value, of all values that training lacked, or of all together."""
+        words, known = _folded(measure.words), pd.Series(self.categories[n], dtype=float)
+        now, before = pd.Series(words).value_counts(normalize=True).align(known, fill_value=0)
         lead = now - before
         value = lead.idxmax() if lead.max() >= -0.7 * lead.min() else lead.idxmin()
         shown = short(next(iter(measure.words[words == value]), value), 40)
-        return abs(lead[value]), f"{shown} {now[value]:.0%}, against {before[value]:.0%}"
+        example = f"{shown} {now[value]:.0%}, against {before[value]:.0%}"
+        others_now, others_before = max(1 - now[known.index].sum(), 0), max(1 - known.sum(), 0)
+        # Training's common values were picked for being common, so by chance alone they lose some of their
+        # share.
+        others_lead = others_now - others_before - np.sqrt(known / self.counts[n]).sum() * others_before
+        shares = np.array([[*known, others_before], [*now[known.index], others_now]])
+        moved = _moved_share(shares, np.array([self.counts[n], len(words)]))
+        if abs(lead[value]) >= 0.8 * max(others_lead, moved):
+            return abs(lead[value]), example
+        if others_lead >= 0.8 * moved:
+            return (
+                others_lead,
+                f"values that were rare or absent are {others_now:.0%}, against {others_before:.0%}",
+            )
+        return moved, f"about {moved:.0%} of the rows have other values, such as {example}"
+
+
+def _moved_share(shares: np.ndarray, counts: np.ndarray) -> float:
+    """Return the total variation distance between two rows of shares, less what chance alone would give.
+
+    Between two samples of one population, a share p differs by sqrt(2 p (1 - p) (1/n + 1/m) / π) on average.
+    """
+    pooled = (counts @ shares / counts.sum()).clip(0, 1)
+    by_chance = np.sqrt(2 / np.pi * pooled * (1 - pooled) * (1 / counts).sum())
+    return float((np.abs(shares[1] - shares[0]) - by_chance).sum() / 2)
 
 
 def _folded(words: np.ndarray) -> np.ndarray:

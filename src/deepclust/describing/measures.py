@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from deepclust.drawing import short
+from deepclust.rows import MIN_SHARED
 
 DAY = 86_400
 Scale = Literal["number", "date", "clock", "duration", "category"]
@@ -58,6 +59,12 @@ class Measure:
             return np.where(self.known, self.values, "(blank)")
         codes, values = pd.factorize(self.values)
         return np.array([*map(self.spelt, values), "(blank)"], dtype=object)[codes]
+
+    @cached_property
+    def is_rare(self) -> np.ndarray:
+        """True for each row whose value fewer than five rows have."""
+        codes = pd.factorize(self.words)[0]
+        return np.bincount(codes)[codes] < MIN_SHARED
 
     @cached_property
     def _spread(self) -> float:

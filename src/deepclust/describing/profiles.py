@@ -12,17 +12,22 @@ from deepclust.describing.measures import Measure
 from deepclust.describing.rules import Rule, best_rule, conditions_on
 from deepclust.describing.traits import Trait, compare, strengths
 from deepclust.drawing import short
+from deepclust.rows import MIN_SHARED
 
 MOST_TRAITS, CANDIDATES, NOTABLE, MOST_VALUES = 5, 12, 0.3, 8
 
 
 @dataclass(frozen=True)
 class Profile:
-    """What is said of one cluster."""
+    """What is said of one cluster.
+
+    The `shareable_description` has no value that fewer than five rows have.
+    """
 
     description: str = ""
     rule: Rule | None = None
     traits: list[Trait] = field(default_factory=list)
+    shareable_description: str = ""
 
 
 def profiles(measures: Sequence[Measure], labels: np.ndarray, clusters: Iterable[int]) -> dict[int, Profile]:
@@ -39,7 +44,9 @@ def profiles(measures: Sequence[Measure], labels: np.ndarray, clusters: Iterable
         ruled = [n for n in notable if rule and measures[n].name in rule.columns]
         order = list(dict.fromkeys([*ruled, *notable]))[:MOST_TRAITS]
         traits = [compare(measures[n], inside) for n in order]
-        found[cluster] = Profile("; ".join(t.phrase for t in traits[: max(len(ruled), 2)]), rule, traits)
+        told = traits[: max(len(ruled), 2)]
+        shareable = "; ".join(trait.phrase for trait in told if trait.is_shareable)
+        found[cluster] = Profile("; ".join(trait.phrase for trait in told), rule, traits, shareable)
     return found
 
 
@@ -58,7 +65,7 @@ def told_apart(descriptions: dict[int, str], examples: dict[int, Any]) -> dict[i
 
 def summary(measure: Measure, rows: np.ndarray) -> dict[str, Any]:
     """Return what a measure is in some rows: as "text", and as "shares" or as a "median" and a "mean"."""
-    if measure.scale == "category" or (measure.scale == "number" and len(pd.unique(measure.values)) <= 5):
+    if _has_few_values(measure):
         common = pd.Series(measure.words).value_counts().index[:MOST_VALUES]
         own = pd.Series(measure.words[rows]).value_counts(normalize=True)
         text = ", ".join(f"{short(value, 40)} ({share:.0%})" for value, share in own.head(3).items())
@@ -68,3 +75,19 @@ def summary(measure: Measure, rows: np.ndarray) -> dict[str, Any]:
         return {"text": text}
     mean = float(values.mean())
     return {"text": f"{text}, mean {measure.spelt(mean)}", "median": float(np.median(values)), "mean": mean}
+
+
+def shareable_summary(measure: Measure, rows: np.ndarray) -> dict[str, Any]:
+    """Return the `summary` with values that fewer than five rows have as "(rare)", and no figure
+    of so few.
+    """
+    if _has_few_values(measure):
+        words = np.where(measure.is_rare & measure.known, "(rare)", measure.words)
+        return summary(Measure(measure.name, words, "category"), rows)
+    if 0 < (rows & measure.known).sum() < MIN_SHARED:
+        return {"text": f"under {MIN_SHARED} values"}
+    return summary(measure, rows)
+
+
+def _has_few_values(measure: Measure) -> bool:
+    return measure.scale == "category" or (measure.scale == "number" and len(pd.unique(measure.values)) <= 5)

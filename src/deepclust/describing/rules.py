@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from deepclust.describing.measures import DAY, Measure, magnitude, moment
-from deepclust.rows import sample
+from deepclust.rows import MIN_SHARED, sample
 
 MOST_CONDITIONS, BEAM, WORTH = 3, 4, 0.01
 """A further condition must raise the F1 score by `WORTH`."""
@@ -29,12 +29,16 @@ class Condition:
 
 @dataclass(frozen=True)
 class Rule:
-    """The share of the rows that it picks which are the cluster's, and of the cluster's which it picks."""
+    """The share of the rows that it picks which are the cluster's, and of the cluster's which it picks.
+
+    It `is_shareable` unless one of its conditions sets fewer than five rows apart.
+    """
 
     text: str
     columns: tuple[str, ...]
     precision: float
     recall: float
+    is_shareable: bool
 
 
 def best_rule(
@@ -69,6 +73,7 @@ def best_rule(
         tuple(dict.fromkeys(each.column for each in chosen)),
         float(inside[picked].mean()),
         float(picked[inside].mean()),
+        all(min(each.holds.sum(), (~each.holds).sum()) >= MIN_SHARED for each in chosen),
     )
 
 

@@ -8,6 +8,7 @@ from scipy.stats import rankdata
 
 from deepclust.describing.measures import Measure
 from deepclust.drawing import short
+from deepclust.rows import MIN_SHARED
 
 BINS = 32
 DIRECTIONS = {"date": ("early", "late"), "duration": ("short", "long")}
@@ -15,12 +16,16 @@ DIRECTIONS = {"date": ("early", "late"), "duration": ("short", "long")}
 
 @dataclass(frozen=True)
 class Trait:
-    """One measure, as a `phrase`, and as its values `here` and `elsewhere`."""
+    """One measure, as a `phrase`, and as its values `here` and `elsewhere`.
+
+    It `is_shareable` unless the phrase has a value, or a figure, of fewer than five rows.
+    """
 
     column: str
     phrase: str
     here: str
     elsewhere: str
+    is_shareable: bool
 
 
 def strengths(measure: Measure, labels: np.ndarray, count: int) -> np.ndarray:
@@ -48,7 +53,13 @@ def compare(measure: Measure, inside: np.ndarray) -> Trait:
         return _compare_categories(measure, inside)
     ours, theirs = measure.around_middle(inside), measure.around_middle(~inside)
     phrase = f"{measure.title} {_wording(measure, ours, theirs)}"
-    return Trait(measure.name, phrase, measure.middle_half(inside), measure.middle_half(~inside))
+    return Trait(
+        measure.name,
+        phrase,
+        measure.middle_half(inside),
+        measure.middle_half(~inside),
+        min(len(ours), len(theirs)) >= MIN_SHARED,
+    )
 
 
 def _wording(measure: Measure, ours: np.ndarray, theirs: np.ndarray) -> str:
@@ -88,4 +99,11 @@ def _compare_categories(measure: Measure, inside: np.ndarray) -> Trait:
         words = f"always {shown}" if share == 1 else f"mostly {shown}"
     else:
         words = f"more often {shown} ({share:.0%})"
-    return Trait(measure.name, f"{measure.title} {words}", f"{shown}: {share:.0%}", f"{elsewhere[value]:.0%}")
+    is_shareable = bool((measure.words == value).sum() >= MIN_SHARED)
+    return Trait(
+        measure.name,
+        f"{measure.title} {words}",
+        f"{shown}: {share:.0%}",
+        f"{elsewhere[value]:.0%}",
+        is_shareable,
+    )

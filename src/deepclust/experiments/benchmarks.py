@@ -11,7 +11,7 @@ from sklearn.datasets import load_digits
 
 from deepclust.errors import InputError, suggest
 from deepclust.experiments.download import fetch, unpacked
-from deepclust.kinds.dataset import Dataset
+from deepclust.io.dataset import Dataset
 from deepclust.storage.locations import data_folder
 
 PENDIGITS_URL = "https://archive.ics.uci.edu/ml/machine-learning-databases/pendigits/"

@@ -27,9 +27,13 @@ def two_class_auc(truth: np.ndarray, scores: np.ndarray) -> float:
 def against_truth(
     truth: np.ndarray | None, labels: np.ndarray, probabilities: np.ndarray | None = None
 ) -> dict[str, float]:
-    """Return ACC, NMI and ARI over the rows whose class is known, and AUC for two of each."""
-    if truth is None or not (known := pd.notna(truth)).any():
+    """Return ACC, NMI and ARI over the rows whose class is known, and AUC for two of each.
+
+    With fewer than two classes there is nothing to score.
+    """
+    if truth is None or pd.Series(truth).nunique() < 2:
         return {}
+    known = pd.notna(truth)
     classes, labels = pd.factorize(truth[known])[0], labels[known]
     scores = {
         "acc": accuracy(classes, labels),

@@ -56,7 +56,7 @@ def summarise(model: DeepClustering, truth: np.ndarray | None) -> dict[str, Any]
     if (tuned := stages.finetune) is not None and (
         start := getattr(model, "initial_probabilities_", None)
     ) is not None:
-        end = tuned.assignments(model.codes_, model.hardware_["device"])
+        end = tuned.assignments(model.codes_, model.device)
         if stages.clusterer is None:  # The centres are then the clusters, and have their numbers.
             end = stages.numbering.shares(end, model.codes_)
         summary["finetune"] = {

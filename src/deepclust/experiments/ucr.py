@@ -11,9 +11,9 @@ import numpy as np
 
 from deepclust.errors import InputError, suggest
 from deepclust.experiments.download import fetch, unpacked
-from deepclust.kinds.dataset import Dataset
-from deepclust.kinds.decoding import read_text
-from deepclust.kinds.series.archives import parse_ts, parse_tsv
+from deepclust.io.dataset import Dataset
+from deepclust.io.decoding import read_text
+from deepclust.io.series.archives import parse_ts, parse_tsv
 from deepclust.storage.files import replacing
 from deepclust.storage.locations import data_folder
 

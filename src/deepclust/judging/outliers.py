@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from deepclust.judging.neighbours import Index, Stored
-from deepclust.judging.prototypes import SIZE, Prototypes
+from deepclust.judging.prototypes import Prototypes
 from deepclust.judging.structure import Structure
-from deepclust.rows import distinct, flat, sample
+from deepclust.rows import MIN_SHARED, distinct, flat, sample
 
 
 class Detector(Stored):
@@ -66,7 +66,7 @@ class Novelty(Detector):
 
     def fit(self, rows: np.ndarray, prototypes: Prototypes, seed: int) -> Self:
         kept = sample(len(prototypes.groups), _most_stored(rows), seed)
-        self.rows_, self.size_ = flat(prototypes.means(rows)[kept]), SIZE
+        self.rows_, self.size_ = flat(prototypes.means(rows)[kept]), MIN_SHARED
         own, sizes = np.full(len(rows), -1), np.array([len(prototypes.groups[each]) for each in kept])
         for position, group in enumerate(kept):
             own[prototypes.groups[group]] = position

@@ -6,17 +6,15 @@ from typing import Self
 
 import numpy as np
 
-from deepclust.rows import flat
+from deepclust.rows import MIN_SHARED, flat
 from deepclust.storage.fingerprint import fingerprint
-
-SIZE = 5
 
 
 def close_groups(points: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
-    """Split `rows` into groups of `SIZE` or a few more, by cutting in two as 2-means would."""
+    """Split `rows` into groups of `MIN_SHARED` or a few more, by cutting in two as 2-means would."""
     waiting = [rows]
     while waiting:
-        if len(rows := waiting.pop()) < 2 * SIZE:
+        if len(rows := waiting.pop()) < 2 * MIN_SHARED:
             yield rows
             continue
         centred = points[rows] - points[rows].mean(axis=0)
@@ -25,7 +23,7 @@ def close_groups(points: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
             along = centred @ (along / (np.abs(along).max() or 1) @ centred)
         order, left = along.argsort(kind="stable"), np.arange(1, len(rows))
         gains = along[order][:-1].cumsum(dtype=np.float64) ** 2 / (left * left[::-1])
-        gains[np.minimum(left, left[::-1]) < max(SIZE, len(rows) // 10)] = -1
+        gains[np.minimum(left, left[::-1]) < max(MIN_SHARED, len(rows) // 10)] = -1
         waiting += np.split(rows[order], [gains.argmax() + 1])
 
 
@@ -65,7 +63,7 @@ class Prototypes:
         other's distance, in a direction that cannot be worked out without the data.
         """
         means = np.array([np.asarray(points[group]).mean(axis=0, dtype=np.float64) for group in self.groups])
-        if small := [n for n, group in enumerate(self.groups) if self.blurred or len(group) < SIZE]:
+        if small := [n for n, group in enumerate(self.groups) if self.blurred or len(group) < MIN_SHARED]:
             rng, exact = np.random.default_rng(int(fingerprint(points), 16)), flat(means).copy()
             for position in small:
                 gaps = np.linalg.norm(exact - exact[position], axis=1)

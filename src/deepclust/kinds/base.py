@@ -10,9 +10,10 @@ from deepclust.describing.measures import Measure
 from deepclust.describing.profiles import Profile, profiles
 from deepclust.drawing import Figure
 from deepclust.errors import InputError
+from deepclust.io.dataset import Dataset, whole
+from deepclust.io.options import ReadOptions
 from deepclust.judging.survey import NARROW
 from deepclust.kinds import curves
-from deepclust.kinds.dataset import Dataset, Layout, whole
 from deepclust.rows import Rows, check_size, finite, flat, sample
 from deepclust.settings import Settings
 from deepclust.stages.manifolds import Forces
@@ -54,19 +55,19 @@ class Kind(Settings):
         """What messages call it."""
         return type(self).__name__.lower()
 
-    def claims(self, path: Path, layout: Layout) -> bool:
+    def claims(self, path: Path, options: ReadOptions) -> bool:
         """Say whether a file is of this kind, where the user has not said."""
         return False
 
-    def read(self, path: Path, layout: Layout) -> Dataset:
+    def read(self, path: Path, options: ReadOptions) -> Dataset:
         """Read a file or a folder. Once fitted, read it as new data for the model."""
         if type(self).parts is Kind.parts:
             raise InputError(f"{type(self).__name__} has no `read`, so it cannot read {path.name}.")
-        return whole(self.parts(path, layout))
+        return whole(self.parts(path, options))
 
-    def parts(self, path: Path, layout: Layout) -> Iterator[Dataset]:
+    def parts(self, path: Path, options: ReadOptions) -> Iterator[Dataset]:
         """Yield what `read` gives, a piece at a time. A kind supplies one or the other."""
-        yield self.read(path, layout)
+        yield self.read(path, options)
 
     def recognises(self, data: Any) -> bool:
         """Say whether data in memory is of this kind, where the user has not said."""
@@ -95,6 +96,9 @@ class Kind(Settings):
     def weighted(self) -> bool:
         """Whether some of its features were made to count for more than others."""
         return False
+
+    def mark_used(self, features: np.ndarray) -> None:
+        """Learn that only these of the prepared features decide a row's label."""
 
     def check_batch(self, rows: Rows) -> None:
         """Raise `InputError` if new rows, taken together, are not what the model was fitted on."""

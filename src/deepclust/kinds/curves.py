@@ -8,7 +8,7 @@ import numpy as np
 
 from deepclust.describing.measures import DAY, Measure, Scale
 from deepclust.drawing import Figure, colour, grid, short
-from deepclust.kinds.series.resampling import aligned, moments, valid_span
+from deepclust.io.series.resampling import aligned, moments, valid_span
 from deepclust.rows import Rows, sample
 
 MOST_CHANNELS = 12

@@ -8,17 +8,39 @@ from typing import Any
 import numpy as np
 
 from deepclust.errors import DeepclustError, InputError, suggest
+from deepclust.io.dataset import Dataset
+from deepclust.io.options import ReadOptions
+from deepclust.io.series.archives import is_ucr_table
 from deepclust.kinds import Kind, find_kind
-from deepclust.kinds.dataset import Dataset, Layout
 from deepclust.rows import check_size
 
 
-def load_file(path: str, kind: Any = "auto", **settings: Any) -> Dataset:
-    """Read a file or a folder. The keywords are `Layout`'s."""
-    place, layout = Path(str(path)).expanduser(), Layout(**settings)
-    dataset = read(place, layout, claimed := kind_of(place, layout, kind))
-    found = find_kind(kind, lambda each: each.recognises(dataset.rows))
-    return read(place, layout, found) if found.rereads > claimed.rereads else dataset
+def load_file(path: str, kind: str | Kind = "auto", **options: Any) -> Dataset:
+    """Read a file or a folder. The keywords are those of `ReadOptions`."""
+    source = Path(str(path)).expanduser()
+    read_options = ReadOptions(**options)
+    claimed = claiming_kind(source, read_options, kind)
+    dataset = read(source, read_options, claimed)
+    other = kind_to_reread(source, dataset, claimed, kind)
+    return read(source, read_options, other) if other else dataset
+
+
+def claiming_kind(path: Path, options: ReadOptions, asked: str | Kind) -> Kind:
+    """Return the kind of data that was asked for, or that claims this file."""
+    with reading(path):
+        return find_kind(asked, lambda each: each.claims(path, options.check()))
+
+
+def kind_to_reread(path: Path, dataset: Dataset, claimed: Kind, asked: str | Kind) -> Kind | None:
+    """Return the kind as which a file is to be read again, now that its rows show what they are."""
+    if asked == "auto" and is_ucr_table(path, dataset):
+        raise InputError(
+            f"{path.name} seems to have a series on each line, after its class, as the UCR archive's files "
+            "do. "
+            "Give --series-rows --labels 0, or --kind table if it is a table."
+        )
+    found = find_kind(asked, lambda each: each.recognises(dataset.rows))
+    return found if found.rereads and not claimed.rereads else None
 
 
 def is_array_of_series_or_images(path: Path) -> bool:
@@ -27,24 +49,19 @@ def is_array_of_series_or_images(path: Path) -> bool:
         return path.suffix.lower() == ".npy" and np.load(path, mmap_mode="r").ndim > 2
 
 
-def kind_of(path: Path, layout: Layout, asked: Any) -> Kind:
-    """Return the kind of data that was asked for, or that claims this file."""
-    with reading(path):
-        return find_kind(asked, lambda each: each.claims(path, layout.check()))
-
-
-def read(path: Path, layout: Layout, kind: Kind) -> Dataset:
+def read(path: Path, options: ReadOptions, kind: Kind) -> Dataset:
     """Read a file or a folder as this kind of data."""
     with reading(path):
-        if layout.stride and not layout.window:
+        if options.stride and not options.window:
             raise InputError("--stride is the step from one window to the next, so it needs --window.")
-        if layout.window and not kind.timed:
+        if options.window and not kind.timed:
             raise InputError(f"--window cuts series, and {path.name} is read as {kind.name}.")
-        if is_array_of_series_or_images(path) and not layout.window:
-            check_size((array := np.load(path, mmap_mode="r")).size)
-            layout.refuse_columns(path)
+        if is_array_of_series_or_images(path) and not options.window:
+            array = np.load(path, mmap_mode="r")
+            check_size(array.size)
+            options.refuse_columns(path)
             return Dataset(name=path.name, rows=np.array(array))
-        return kind.read(path, layout.check())
+        return kind.read(path, options.check())
 
 
 @contextmanager
@@ -52,9 +69,8 @@ def reading(path: Path) -> Iterator[None]:
     """Turn whatever goes wrong with a file into one line."""
     if not path.exists():
         beside = [each.name for each in path.parent.glob("*")]
-        raise InputError(
-            f"There is no file or folder {str(path)!r}. {suggest(path.name, beside) if beside else ''}"
-        )
+        hint = suggest(path.name, beside) if beside else ""
+        raise InputError(f"There is no file or folder {str(path)!r}. {hint}")
     try:
         yield
     except DeepclustError:

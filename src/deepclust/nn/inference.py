@@ -6,13 +6,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from deepclust.nn.devices import Device, deterministic_kernels, full_precision
 from deepclust.progress import track
 
 Weights = dict[str, np.ndarray]
-Device = torch.device | str
 
 
 @torch.no_grad()
+@full_precision()
+@deterministic_kernels()
 def in_batches(
     function: Callable[[Tensor], Tensor], values: np.ndarray, size: int, device: Device
 ) -> np.ndarray:

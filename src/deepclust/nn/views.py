@@ -20,7 +20,9 @@ def rotated_and_shifted(images: Tensor, degrees: float, share: float) -> Tensor:
     cos, sin = (turn(angle * math.radians(degrees)) for turn in (torch.cos, torch.sin))
     matrices = torch.stack([cos, -sin, 2 * share * right, sin, cos, 2 * share * down], dim=1).view(-1, 2, 3)
     grid = F.affine_grid(matrices, list(images.shape), align_corners=False)
-    return F.grid_sample(images, grid, padding_mode="border", align_corners=False)
+    # Held to the middles of the outermost pixels, the grid repeats the border. MPS has no such padding.
+    edges = 1 - 1 / grid.new_tensor(images.shape[:1:-1])
+    return F.grid_sample(images, grid.clamp(-edges, edges), align_corners=False)
 
 
 def image_view(images: Tensor, strength: float) -> Tensor:

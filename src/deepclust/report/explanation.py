@@ -14,9 +14,9 @@ from deepclust.describing.drift import Drift
 from deepclust.drawing import Figure, styled
 from deepclust.errors import InputError, suggest
 from deepclust.experiments.summary import summarise
-from deepclust.kinds.cells.words import find_column
-from deepclust.kinds.dataset import Dataset
-from deepclust.kinds.tables.frames import named_frame
+from deepclust.io.cells.words import find_column
+from deepclust.io.dataset import Dataset
+from deepclust.io.frames import named_frame
 from deepclust.pipeline import DeepClustering
 from deepclust.report.findings import Findings
 from deepclust.report.labels import label_table, names_of
@@ -70,6 +70,12 @@ def _extras(describe: Any, X: Any, index: pd.Index | None, count: int) -> pd.Dat
     return extras.loc[index] if reordered and isinstance(describe, pd.DataFrame | pd.Series) else extras
 
 
+def _is_report_or_empty(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(1_000)
+    return not start or b"<title>Clusters in " in start
+
+
 class Explanation:
     """What a model makes of some rows. `explain` builds it, and it shows itself in a notebook.
 
@@ -105,16 +111,24 @@ class Explanation:
 
     @cached_property
     def summary(self) -> dict[str, Any]:
-        """What result.json has: the verdict, the scores, the clusters, and how the input was read."""
+        """What result.json has: the verdict, the scores, the clusters, and how the input was read.
+
+        It quotes no text, and no value that fewer than five rows have.
+        """
         model, dataset = self.findings.model, self.findings.dataset
         return summarise(model, dataset.labels) | {
             **({"status": "ok"} if self._are_new else {}),  # A batch need not have rows of each cluster.
             "data": dataset.name,
-            "clusters": self.findings.clusters(),
+            "clusters": self.findings.clusters(shareable=True),
             "columns": model.preparer_.describe(),
             "notes": dataset.remarks,
             "left_out": [{"reason": why, "lines": lines} for why, lines in dataset.lines_left_out.items()],
         }
+
+    @cached_property
+    def full_summary(self) -> dict[str, Any]:
+        """The `summary` as the report has it, with typical texts and rare values."""
+        return self.summary | {"clusters": self.findings.clusters(shareable=False)}
 
     @cached_property
     def clusters(self) -> pd.DataFrame:
@@ -124,7 +138,10 @@ class Explanation:
         median `confidence`, the IDs of `typical` rows, `keywords` for texts, and each column to `describe`.
         """
         numbers = pd.Index(self.findings.model.stages_.numbering.in_use, name="cluster")
-        records, ids = [self.summary["clusters"][number] for number in numbers], self.findings.dataset.row_ids
+        records, ids = (
+            [self.full_summary["clusters"][number] for number in numbers],
+            self.findings.dataset.row_ids,
+        )
         columns = [
             "name",
             "size",
@@ -206,7 +223,9 @@ class Explanation:
         """Return the report."""
         from deepclust.report.page import render
 
-        return render(self.findings, self.summary, self.pictures, self.drift.changes if self._are_new else [])
+        return render(
+            self.findings, self.full_summary, self.pictures, self.drift.changes if self._are_new else []
+        )
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the report, as one file that opens offline.
@@ -214,17 +233,24 @@ class Explanation:
         Parameters
         ----------
         path : str or Path
-            The file, such as "report.html".
+            The file, such as "report.html". An earlier report there is replaced, and any other file is
+            refused.
         """
         if (path := Path(path)).is_dir():
             raise InputError(f"{path} is a folder. Give a file's name, such as {path / 'report.html'}.")
+        if path.suffix.lower() not in ("", ".html", ".htm"):
+            raise InputError(
+                f"The report is a web page, so its name should end in .html, and not in {path.suffix}."
+            )
+        if path.is_file() and not _is_report_or_empty(path):
+            raise InputError(f"{path} exists, and is not an earlier report. Choose another name.")
         with replacing(path) as temporary:
-            temporary.write_text(self.to_html(), encoding="utf-8")
+            temporary.write_text(self.to_html(), encoding="utf-8", errors="replace")
 
     def __repr__(self) -> str:
         lines = [
             f"{self.findings.title(number)}, {counted(each['size'], 'row')}: {each['description']}"
-            for number, each in enumerate(self.summary["clusters"])
+            for number, each in enumerate(self.full_summary["clusters"])
             if each["size"]
         ]
         head = "{n_rows:,} rows in {n_clusters} clusters, {n_outliers:,} flagged as outliers. {verdict}"

@@ -14,7 +14,7 @@ from deepclust.report.findings import MOST_CLUSTERS, Findings
 def confusion(findings: Findings) -> Figure | None:
     """How many rows of each true class fell in each cluster."""
     truth = findings.dataset.labels
-    if truth is None or not 0 < findings.dataset.n_classes <= MOST_CLUSTERS:
+    if truth is None or not 1 < findings.dataset.n_classes <= MOST_CLUSTERS:
         return None
     counts = pd.crosstab(truth, findings.model.labels_)
     if counts.shape[1] > MOST_CLUSTERS:

@@ -10,16 +10,16 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
-from deepclust.describing.measures import in_full
-from deepclust.describing.profiles import Profile, summary, told_apart
+from deepclust.describing.measures import Measure, in_full
+from deepclust.describing.profiles import Profile, shareable_summary, summary, told_apart
 from deepclust.drawing import short
 from deepclust.experiments.metrics import against_truth
+from deepclust.io.dataset import Dataset
 from deepclust.kinds import Kind
-from deepclust.kinds.dataset import Dataset
 from deepclust.kinds.tables.measuring import of_frame
 from deepclust.pipeline import DeepClustering
 from deepclust.report.labels import verdicts
-from deepclust.rows import flat, sample
+from deepclust.rows import MIN_SHARED, distinct, flat, sample
 from deepclust.stages.numbering import cluster_names, sizes_of
 
 BASELINE_ROWS, MOST_CLUSTERS = 10_000, 40
@@ -94,27 +94,53 @@ class Findings:
         texts = told_apart({cluster: each.description for cluster, each in found.items()}, examples)
         return {cluster: replace(each, description=texts[cluster]) for cluster, each in found.items()}
 
-    def clusters(self) -> list[dict[str, Any]]:
-        """Return what result.json says of each number. One that is out of use has size 0."""
+    def clusters(self, *, shareable: bool) -> list[dict[str, Any]]:
+        """Return what is said of each number. One that is out of use has size 0.
+
+        What is `shareable` has no typical text, no row's ID, and no value that fewer than five rows have.
+        """
         model, sizes = self.model, sizes_of(self.model.labels_, len(self.names))
-        extras = [] if self.dataset.extras is None else of_frame(self.dataset.extras)
+        names, keywords = (model.names_, model.keywords_) if shareable else (self.names, self.keywords)
         records: list[dict[str, Any]] = [
-            {"name": n, "size": int(s)} for n, s in zip(self.names, sizes, strict=True)
+            {"name": n, "size": int(s)} for n, s in zip(names, sizes, strict=True)
         ]
-        for record, words in zip(records, self.keywords, strict=False):
-            record |= {"keywords": words, "typical": []}
-        for cluster, profile in self.profiles.items():
-            record = records[cluster]
+        for record, words in zip(records, keywords, strict=False):
+            record |= {"keywords": words} if shareable else {"keywords": words, "typical": []}
+        profiles = self._shareable_profiles if shareable else self.profiles
+        for cluster, profile in profiles.items():
+            record, inside = records[cluster], model.labels_ == cluster
             record["description"] = profile.description
             record["confidence"] = float(np.median(model.confidence_[self.members[cluster]]))
             if rule := profile.rule:
                 record |= {"rule": rule.text, "precision": rule.precision, "recall": rule.recall}
-            if extras:
-                record["described"] = {each.name: summary(each, model.labels_ == cluster) for each in extras}
-            if self.keywords:
+            if self._extras:
+                told = shareable_summary if shareable else summary
+                record["described"] = {each.name: told(each, inside) for each in self._extras}
+            if keywords and not shareable:
                 shown = self.kind.details(self.data.rows, self.typical[cluster])
-                record["typical"] = list(dict.fromkeys(each["text"] for each in shown))[:3]
+                record["typical"] = list(dict.fromkeys(each["text"] for each in shown if "text" in each))[:3]
         return records
+
+    @cached_property
+    def _extras(self) -> list[Measure]:
+        return [] if self.dataset.extras is None else of_frame(self.dataset.extras)
+
+    @cached_property
+    def _shareable_profiles(self) -> dict[int, Profile]:
+        """The profiles without what could point to a row. A cluster of under five rows has none."""
+        sizes = sizes_of(self.model.labels_, len(self.names))
+        found = {n: each if sizes[n] >= MIN_SHARED else Profile() for n, each in self.profiles.items()}
+        texts = told_apart({cluster: each.shareable_description for cluster, each in found.items()}, {})
+        return {
+            n: Profile(texts[n], each.rule if each.rule and each.rule.is_shareable else None)
+            for n, each in found.items()
+        }
+
+    @property
+    def shareable_figures(self) -> list[str]:
+        """The figures that show no row and no rare value."""
+        maps = ["map", "spaces"] if self.names == self.model.names_ else []
+        return [*maps, "cluster_counts", "losses"]
 
     def details(self, positions: np.ndarray) -> list[dict[str, str]]:
         """Return rows as the user gave them: the ID, a window's span, and whatever their kind shows."""
@@ -132,12 +158,14 @@ class Findings:
 
     @cached_property
     def typical(self) -> dict[int, np.ndarray]:
-        """Each cluster's ten rows whose codes are nearest its mean code."""
+        """Each cluster's ten rows whose codes are nearest its mean code. Copies of a row count once."""
         typical = {}
         for cluster, rows in self.members.items():
             rows = rows[sample(len(rows), 5_000, seed=0)]
             codes = flat(self.model.codes_[rows])
-            typical[cluster] = rows[np.linalg.norm(codes - codes.mean(axis=0), axis=1).argsort()[:10]]
+            different = distinct(codes)
+            distances = np.linalg.norm(codes[different] - codes.mean(axis=0), axis=1)
+            typical[cluster] = rows[different[distances.argsort()[:10]]]
         return typical
 
     @property

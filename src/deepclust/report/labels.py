@@ -7,10 +7,10 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
+from deepclust.io.dataset import Dataset
+from deepclust.io.escaping import for_spreadsheets
 from deepclust.judging.outliers import Novelty
-from deepclust.kinds.dataset import Dataset
 from deepclust.pipeline import DeepClustering
-from deepclust.report.escaping import for_spreadsheets
 from deepclust.stages.numbering import Numbering
 from deepclust.storage.files import replacing
 
@@ -71,9 +71,9 @@ def as_written(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def write_labels(file: IO[str], table: pd.DataFrame) -> None:
+def write_labels(file: IO[str], table: pd.DataFrame, separator: str = ",") -> None:
     """Add the lines of a `label_table`, and a header if the file is empty."""
-    for_spreadsheets(as_written(table)).to_csv(file, index=False, header=not file.tell())
+    for_spreadsheets(as_written(table)).to_csv(file, sep=separator, index=False, header=not file.tell())
 
 
 def renumbered_table(table: pd.DataFrame, model: DeepClustering, numbers: np.ndarray) -> pd.DataFrame:

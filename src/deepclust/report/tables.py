@@ -9,7 +9,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from deepclust.drawing import colour, grid, short, styled
-from deepclust.report.escaping import for_latex, for_markdown, for_spreadsheet
+from deepclust.errors import InputError
+from deepclust.io.escaping import for_latex, for_markdown, for_spreadsheets
 from deepclust.storage.files import replacing
 
 Grid = list[list[str]]
@@ -124,16 +125,32 @@ def write_tables(
 ) -> None:
     """Write the sections as table.md and table.tex, and each frame and figure under its name."""
     texts = {
+        name: for_spreadsheets(frame).to_csv(index=False, float_format="%.6g", lineterminator="\n")
+        for name, frame in frames.items()
+    }
+    texts |= {
         "table.md": "\n".join(
             f"## {for_markdown(title)}\n\n{markdown(lines)}\n{note}\n" for title, lines, note in sections
         ),
         "table.tex": "\n".join(latex(lines, f"{title}. {note}") for title, lines, note in sections),
     }
-    for name, frame in frames.items():
-        texts[name] = frame.map(for_spreadsheet).to_csv(index=False, float_format="%.6g", lineterminator="\n")
+    _check_replaceable(folder, [*texts, *figures])
     for name, text in texts.items():
         with replacing(folder / name) as temporary:
             temporary.write_text(text, encoding="utf-8")
     for name, draw in figures.items():
         with styled(), replacing(folder / name) as temporary:
             draw().savefig(temporary)
+
+
+def _check_replaceable(folder: Path, names: list[str]) -> None:
+    """Refuse to replace files unless the folder's table.csv, which is written first, is a sweep's."""
+    taken = [name for name in names if (folder / name).exists()]
+    try:
+        is_ours = {"setting", "data", "metric"} <= set(pd.read_csv(folder / "table.csv", nrows=0))
+    except (OSError, ValueError):
+        is_ours = False
+    if taken and not is_ours:
+        raise InputError(
+            f"{folder} holds a {taken[0]} that is not from a sweep. Move it, and run `deepclust table`."
+        )

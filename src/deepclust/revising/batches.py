@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from deepclust.describing.drift import FEWEST_ROWS, Drift, more_outliers, shares_differ
-from deepclust.kinds.dataset import Dataset
+from deepclust.io.dataset import Dataset
 from deepclust.pipeline import DeepClustering
 from deepclust.stages.numbering import sizes_of
 

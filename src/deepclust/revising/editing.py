@@ -10,12 +10,13 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from deepclust.errors import InputError
+from deepclust.io.dataset import Dataset
+from deepclust.io.decoding import valid_text
 from deepclust.judging.confidence import Closeness
-from deepclust.judging.prototypes import SIZE, Prototypes
-from deepclust.kinds.dataset import Dataset
+from deepclust.judging.prototypes import Prototypes
 from deepclust.pipeline import DeepClustering
 from deepclust.progress import Watcher, watching
-from deepclust.rows import distinct, flat, sample
+from deepclust.rows import MIN_SHARED, distinct, flat, sample
 from deepclust.stages.forward import Forward
 from deepclust.stages.numbering import by_size, sizes_of
 from deepclust.stages.prepare import Prepare
@@ -128,13 +129,15 @@ def divide(model: DeepClustering, rows: Any, number: int, codes: np.ndarray, lab
     model.stages_, model.initial_probabilities_ = replace(model.stages_, numbering=numbering), None
     model.hold(Forward(model.stages_, model.prepared_, model.device, codes=model.codes_))
     if old := model.keywords_:  # Other clusters keep theirs, and so their names.
-        new = model.preparer_.keywords(model.preparer_.rows(rows), model.labels_, numbering.count, SIZE)
+        new = model.preparer_.keywords(model.preparer_.rows(rows), model.labels_, numbering.count, MIN_SHARED)
         model.keywords_ = [new[n] if n in numbers else old[n] for n in range(numbering.count)]
 
 
 def _name(model: DeepClustering, names: Mapping[int, str]) -> None:
     _check_numbers(model, names)
-    given = model.given_names_ | {int(n): " ".join(str(name).split()) for n, name in names.items()}
+    given = model.given_names_ | {
+        int(n): " ".join(valid_text(str(name)).split()) for n, name in names.items()
+    }
     model.given_names_ = {number: name for number, name in given.items() if name}
     every = model.names_
     for name, uses in Counter(every[n] for n in model.stages_.numbering.in_use).items():

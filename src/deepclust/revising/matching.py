@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from deepclust.describing.drift import Drift
-from deepclust.kinds.dataset import Dataset
+from deepclust.io.dataset import Dataset
 from deepclust.pipeline import DeepClustering
 from deepclust.revising.batches import drift_of
 from deepclust.stages.numbering import sizes_of
@@ -67,11 +67,19 @@ class Recognition:
         before = sizes_of(self.old.labels_, len(now)) / len(self.old.labels_)
         return [n for n in self.numbering.in_use if now[n] < LEFT * before[n] * len(self.labels)]
 
-    def numbers_for(self, labels: np.ndarray, count: int) -> np.ndarray:
-        """Return the number that each of `count` new clusters inherits."""
-        overlaps = np.zeros((count, len(self.numbering.numbers)))
-        np.add.at(overlaps, (labels, self.seen.parts), self.weights * (labels >= 0))
-        return inherited(overlaps, sizes_of(labels, count), self.numbering.numbers, self.numbering.count)
+    def numbers_for(self, labels: np.ndarray, count: int, *, merge: bool = True) -> np.ndarray:
+        """Return the number that each of `count` new clusters inherits.
+
+        With `merge`, those that match the parts of one merged cluster all get its number.
+        """
+        numbers, matched = (
+            (self.numbering.numbers, self.seen.parts)
+            if merge
+            else (np.arange(self.numbering.count), self.labels)
+        )
+        overlaps = np.zeros((count, len(numbers)))
+        np.add.at(overlaps, (labels, matched), self.weights * (labels >= 0))
+        return inherited(overlaps, sizes_of(labels, count), numbers, self.numbering.count)
 
     def changes(self, new: DeepClustering) -> list[dict[str, Any]]:
         """Return the clusters that a renumbered model has and the old one had not, and the reverse."""

@@ -6,15 +6,14 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
+from deepclust.io.dataset import Dataset
 from deepclust.judging.neighbours import Index
 from deepclust.judging.partitions import renumbered, silhouettes
-from deepclust.judging.prototypes import SIZE
 from deepclust.judging.survey import Survey
-from deepclust.kinds.dataset import Dataset
 from deepclust.pipeline import DeepClustering
 from deepclust.revising.editing import SPLIT_ROWS, divide
 from deepclust.revising.matching import STRANGER, Recognition
-from deepclust.rows import flat, sample
+from deepclust.rows import MIN_SHARED, flat, sample
 from deepclust.stages.clusterers.base import Clusterer
 from deepclust.stages.numbering import sizes_of
 from deepclust.stages.prepare import Prepare
@@ -48,8 +47,8 @@ def refit(old: DeepClustering, X: Any, n_clusters: int | str | None = None) -> D
     X
         The new rows, with the columns that the old model uses.
     n_clusters : int or str, optional
-        As for `DeepClustering`. By default as many as before, and one more or fewer for each group that the
-        data has gained or lost.
+        As for `DeepClustering`. It comes before the edits, where both cannot hold. By default as many as
+        before, and one more or fewer for each group that the data has gained or lost.
 
     Returns
     -------
@@ -61,17 +60,36 @@ def refit(old: DeepClustering, X: Any, n_clusters: int | str | None = None) -> D
     settled = old.preparer_.settled(old.preparer_.rows(known.rows))
     prepare = clone(old.prepare or Prepare()).set_params(**settled)
     kind = old.kind_ if old.kind == "auto" else old.kind
-    if isinstance(n_clusters, int):  # The stages find the clusters as they were before any edit.
-        n_clusters = max(n_clusters + old.stages_.n_clusters - old.n_clusters_, 1)
-    new = _fitted(clone(old).set_params(kind=kind, prepare=prepare), known, n_clusters)
-
-    new.renumber(known.numbers_for(new.labels_, new.n_clusters_), known.numbering.count)
-    if known.numbering.splits:
-        _split_again(new, known)
+    trainer = old.trainer and old.trainer.on_this_machine()
+    unfitted = clone(old).set_params(kind=kind, prepare=prepare, trainer=trainer)
+    new = _with_edits(clone(unfitted), known, n_clusters)
+    if n_clusters is not None and not _is_allowed(
+        new.n_clusters_, unfitted.set_params(n_clusters=n_clusters)
+    ):
+        new = unfitted.fit(known.rows)  # The edits cannot be made again with so many clusters.
+        numbers = known.numbers_for(new.labels_, new.n_clusters_, merge=False)
+        new.renumber(numbers, known.numbering.count)
     named = (n for n in known.numbering.in_use if old.keywords_ or n in old.given_names_)
     new.given_names_ = {n: old.names_[n] for n in named if n in new.stages_.numbering.numbers}
     new.changes_ = known.changes(new)
     return new
+
+
+def _with_edits(model: DeepClustering, known: Recognition, n_clusters: int | str | None) -> DeepClustering:
+    """Return the model fitted and numbered like the old one, with the old merges and splits made again."""
+    old = known.old
+    if isinstance(n_clusters, int | np.integer):  # The stages find the clusters as they were before any edit.
+        n_clusters = max(int(n_clusters) + old.stages_.n_clusters - old.n_clusters_, 1)
+    new = _fitted(model, known, n_clusters)
+    new.renumber(known.numbers_for(new.labels_, new.n_clusters_), known.numbering.count)
+    if known.numbering.splits:
+        _split_again(new, known)
+    return new
+
+
+def _is_allowed(count: int, model: DeepClustering) -> bool:
+    fewest, most = model._range()
+    return model.n_clusters == "auto" or (fewest <= count and (most is None or count <= most))
 
 
 def _fitted(model: DeepClustering, known: Recognition, asked: int | str | None) -> DeepClustering:
@@ -83,7 +101,9 @@ def _fitted(model: DeepClustering, known: Recognition, asked: int | str | None) 
         return _carried(model, known, found)
     if asked is None:
         hinted = count + known.drift.outliers["changed"] * bool(known.flagged.any()) - len(known.deserted)
-        model.set_params(n_clusters=count if steady else max(hinted, min(count, 2))).fit(known.rows)
+        # If all rows have moved, they may crowd around one old cluster without being one group.
+        fewest = min(count, 2) if known.drift.outliers["changed"] else 1
+        model.set_params(n_clusters=count if steady else max(hinted, fewest)).fit(known.rows)
         # Where the old clusters were the data's separate groups, so are the new ones.
         by_groups = old.structure_ == model.structure_ == "separate" and old.n_groups_ == count
         if by_groups and not steady:
@@ -139,7 +159,7 @@ def _split_again(new: DeepClustering, known: Recognition) -> None:
         inside &= np.isin(wholes, wholes[inside & (was == number)])
         counts = sizes_of(was[inside], len(sizes))
         free = ~np.isin(np.arange(len(sizes)), new.stages_.numbering.numbers)
-        if (pieces := np.flatnonzero(free & (counts >= SIZE) & (counts > sizes / 2))).size:
+        if (pieces := np.flatnonzero(free & (counts >= MIN_SHARED) & (counts > sizes / 2))).size:
             members = np.flatnonzero(inside & np.isin(was, [number, *pieces]))
             members = members[sample(len(members), SPLIT_ROWS, seed=0)]
             divide(new, known.rows, number, flat(new.codes_[members]), was[members])

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from deepclust.rows import SMALL_IMAGE_SIDE
 from deepclust.settings import Settings
-
-SMALL_IMAGE_SIDE = 64
 
 
 @dataclass(frozen=True)

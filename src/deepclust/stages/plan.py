@@ -98,6 +98,13 @@ def _check(stage: Any, slot: str, given: tuple[Need, ...], offered: list[Need], 
     if isinstance(stage, type) or not (stage.slot == slot if isinstance(stage, Stage) else usable):
         other = f", or a scikit-learn estimator with {' or '.join(methods)}" if methods else ""
         raise InputError(f"{stage!r} cannot be the {slot}: it must be an object of a {slot} class{other}.")
+    for setting, value in stage.get_params().items():
+        if isinstance(value, str) and value.startswith("precomputed"):
+            raise InputError(
+                f"{name} has {setting}={value!r}, but is given rows that are scaled and sampled, and no "
+                "matrix "
+                "of distances. Pass the rows themselves, and name a metric."
+            )
     if isinstance(stage, Settings):
         stage.check()
     if isinstance(stage, Stage):

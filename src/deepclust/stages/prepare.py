@@ -31,6 +31,11 @@ class Prepare(Settings):
         Longer series are averaged down to this many steps.
     text_model
         A sentence-transformers model's name or folder. By default the texts' language decides.
+    text_revision
+        The commit of that model on the hub. By default the one on this machine, or else the latest.
+    text_prefix
+        What stands before each text, such as "query: " for an e5 model. By default, the prompt that the model
+        declares for clustering, or else its default prompt.
     """
 
     scale: Literal["auto", "columns", "shared", "rms", "none"] = "auto"
@@ -40,3 +45,5 @@ class Prepare(Settings):
     normalise: Normalise = "auto"
     max_length: Count | None = 512
     text_model: str | None = None
+    text_revision: str | None = None
+    text_prefix: str | None = None

@@ -25,7 +25,7 @@ class Runner:
         """Keep the later steps in this folder, under the data and what else decides their results."""
         limits = self.trainer.max_steps, self.trainer.max_epochs
         path = Path(folder).expanduser() if folder else None
-        self.cache = StageCache(path, values, self.trainer.hardware(), limits)
+        self.cache = StageCache(path, values, limits)
 
     def seed(self, name: str) -> int:
         """Return a step's own seed."""
@@ -34,12 +34,15 @@ class Runner:
     def run(
         self, name: str, key: Any, fit: Callable[[Context], tuple[Any, Any]], *, seeded: bool = True
     ) -> Any:
-        """Return a fitted stage and its output, from `fit` or from the cache. They depend on `key`."""
+        """Return a fitted stage and its output, from `fit` or from the cache. They depend on `key`.
+
+        The hardware is asked for only now, as the plan's stages have by then imported torch if they need it.
+        """
         seed = self.seed(name)
         with self.timed(name):
             (stage, output), reused = self.cache.fetch(
                 name,
-                [key, seed if seeded else None],
+                [key, seed if seeded else None, self.trainer.hardware()],
                 lambda folder: fit(Context(seed=seed, trainer=self.trainer, checkpoints=folder)),
             )
         self.curves |= (curves := getattr(stage, "curves_", {}))

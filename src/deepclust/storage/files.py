@@ -3,6 +3,7 @@
 Temporary files have fixed names and are written under a lock, so the next write clears what a kill left.
 """
 
+import hashlib
 import json
 import os
 import shutil
@@ -14,6 +15,8 @@ from typing import Any
 from filelock import FileLock
 
 STAGING = ".new-files"
+MAX_KEPT_NAME = 100
+"""A temporary file is named after a hash of a longer name, as its additions might pass the system's limit."""
 
 
 @contextmanager
@@ -31,7 +34,12 @@ def locked(lock: Path, timeout: float = -1) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path, and move the file written there to `path` if the block succeeds."""
-    new = path.with_name(f".new-{path.name}")
+    name = (
+        path.name
+        if len(os.fsencode(path.name)) <= MAX_KEPT_NAME
+        else hashlib.sha256(os.fsencode(path.name)).hexdigest()
+    )
+    new = path.with_name(f".new-{name}")
     with locked(new.with_name(f"{new.name}.lock")):
         try:
             yield new
@@ -53,6 +61,7 @@ def replacing_files(folder: Path, names: Iterable[str]) -> Iterator[Path]:
         _settle(folder)
         try:
             (staging / "new").mkdir(parents=True)
+            (staging / "old").mkdir()
             yield staging / "new"
             old, new = [Path(name) for name in names if (folder / name).is_file()], _files(staging / "new")
             for name in new:
@@ -61,8 +70,9 @@ def replacing_files(folder: Path, names: Iterable[str]) -> Iterator[Path]:
                 for name in old:
                     (staging / "old" / name).parent.mkdir(parents=True, exist_ok=True)
                     os.link(folder / name, staging / "old" / name)
-                _link(staging / "shown", staging / "old", staging)
-            except OSError:  # A disk with no links. Old and new files still never stand side by side.
+                for _ in range(2):  # The second tries whether a link can be turned, which Windows refuses.
+                    _link(staging / "shown", staging / "old", staging)
+            except OSError:  # A disk with no such links. Old and new files still never stand side by side.
                 for name in old:
                     remove(folder / name)
                 for name in new:

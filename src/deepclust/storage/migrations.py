@@ -169,6 +169,50 @@ def _to_format_4(tree: Any, arrays: Arrays) -> Any:
     return tree
 
 
+_RENAMED_IN_5 = {
+    "part/number_column": {"spelling_": "parser_"},
+    "part/numbers": {"beside": "file_decimal", "dash": "dash_is_zero", "flag": "is_flag"},
+}
+_ADDED_IN_5: dict[str, dict[str, Any]] = {
+    "kind/text": {"prefix_": None},
+    "kind/embeddings": {"text_columns_": []},
+    "kind/images": {"contrasting_ground_": False},
+    "kind/table": {"noise_columns_": []},
+    "encoder/backbone": {"crop_mode_": "center"},
+}
+
+
+def _to_format_5(tree: Any, arrays: Arrays) -> Any:
+    """Attributes get their new names. Texts and images are read as they were in training."""
+    for tag, state in _tagged(tree):
+        _rename(state, _RENAMED_IN_5.get(tag, {}))
+        if any(name.endswith("_") for name in state):  # It is fitted.
+            state |= _ADDED_IN_5.get(tag, {})
+    if isinstance(tree, dict) and "preparer_" in (model := tree.get("state", {})):
+        for item in model.get("reading_", {}).get("dict", []):
+            item[0] = {"layout": "options", "spellings": "parsers"}.get(item[0], item[0])
+        _mark_noise_columns(model, arrays)
+    return tree
+
+
+def _rename(state: dict[str, Any], names: dict[str, str]) -> None:
+    for old in names.keys() & state.keys():
+        state[names[old]] = state.pop(old)
+
+
+def _mark_noise_columns(model: dict[str, Any], arrays: Arrays) -> None:
+    encoder = model["stages_"]["state"].get("encoder") or {}
+    if model["preparer_"].get("tag") != "kind/table" or encoder.get("tag") != "encoder/informative":
+        return
+    table, kept, start = model["preparer_"]["state"], arrays[encoder["state"]["kept_"]["array"]], 0
+    for column in table["columns_"]:
+        state = column["state"]
+        width = len(state["categories_"]) if "categories_" in state else 2 if state["role"] == "clock" else 1
+        if not ((kept >= start) & (kept < start + width)).any():
+            table["noise_columns_"] = [*table["noise_columns_"], state["name"]]
+        start += width
+
+
 def _tagged(node: Any) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield the tag and the state of each of our objects, inner ones first."""
     for child in list(node.values()) if isinstance(node, dict) else node if isinstance(node, list) else ():
@@ -177,5 +221,5 @@ def _tagged(node: Any) -> Iterator[tuple[str, dict[str, Any]]]:
         yield node["tag"], node["state"]
 
 
-MIGRATIONS = [_to_format_2, _to_format_3, _to_format_4]
+MIGRATIONS = [_to_format_2, _to_format_3, _to_format_4, _to_format_5]
 """The first turns format 1 into 2, and so on."""

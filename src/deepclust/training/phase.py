@@ -21,6 +21,7 @@ from pytorch_lightning.utilities.exceptions import SIGTERMException
 from torch import Tensor
 
 from deepclust.errors import TrainingError
+from deepclust.nn.devices import deterministic_kernels, random_state, seed_torch, set_random_state
 from deepclust.progress import silenced, watcher
 from deepclust.storage.files import replacing
 from deepclust.training.trainer import Context
@@ -155,24 +156,26 @@ class Phase(pl.LightningModule):
         return self.context.checkpoints / f"{self.name}.ckpt" if self.context.checkpoints else None
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        gpu = torch.cuda.get_rng_state() if self.device.type == "cuda" else None
-        checkpoint.update(curve=self.curve, random=(torch.get_rng_state(), gpu))
+        checkpoint.update(curve=self.curve, random=random_state(self.device))
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.curve, self._random = checkpoint["curve"], checkpoint["random"]
         watcher().note(f"Resuming {self.name} from its checkpoint at step {checkpoint['global_step']}.")
 
     def on_train_start(self) -> None:
-        torch.manual_seed(self.context.seed)
+        seed_torch(self.context.seed, self.device)
         if self.global_step:
-            torch.set_rng_state(self._random[0])
-            if self._random[1] is not None:
-                torch.cuda.set_rng_state(self._random[1])
+            set_random_state(self._random, self.device)
 
     def fit(self) -> Curve:
         """Train to the end, from the last checkpoint if there is one, and return the curve."""
         # Under Slurm, Lightning resumes from any hpc_ckpt_* in its root folder, so it gets an empty one.
-        with _quiet_lightning(), _ordinary_signals(), tempfile.TemporaryDirectory() as root:
+        with (
+            deterministic_kernels(),
+            _quiet_lightning(),
+            _ordinary_signals(),
+            tempfile.TemporaryDirectory() as root,
+        ):
             pl.Trainer(
                 accelerator=self.context.trainer.device.type,
                 devices=1,

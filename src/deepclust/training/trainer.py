@@ -3,9 +3,9 @@
 import functools
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -84,11 +84,12 @@ class Trainer(Settings):
     @property
     def usable_device(self) -> Any:
         """The device for prediction: the same, or the CPU on a machine that lacks it."""
-        return (
-            self.device
-            if self._type == "cpu" or _available(self._type)
-            else Trainer(accelerator="cpu").device
-        )
+        return self.on_this_machine().device
+
+    def on_this_machine(self) -> Self:
+        """Return these settings, for the CPU if this machine lacks their accelerator."""
+        is_usable = self._type == "cpu" or _available(self._type)
+        return self if is_usable else replace(self, accelerator="cpu")  # type: ignore[type-var]
 
     @property
     def bfloat16(self) -> bool:
@@ -117,9 +118,16 @@ class Trainer(Settings):
 
     @contextmanager
     def confined(self) -> Iterator[None]:
-        """Inside the block, hold every library to `threads`, and leave the caller's random numbers alone."""
-        torch = sys.modules.get("torch")
-        with torch.random.fork_rng(devices=[]) if torch else nullcontext(), self._thread_budget():
+        """Inside the block, use `threads` and deterministic kernels, and spare the caller's
+        random numbers.
+        """
+        with ExitStack() as stack:
+            stack.enter_context(self._thread_budget())
+            if "torch" in sys.modules:
+                from deepclust.nn.devices import deterministic_kernels, forked_random_state
+
+                stack.enter_context(forked_random_state(self.device))
+                stack.enter_context(deterministic_kernels())
             yield
 
     @contextmanager

@@ -1,25 +1,39 @@
 """Embeddings as a kind of data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from deepclust.describing.keywords import keywords, topic_profiles
+from deepclust.describing.profiles import Profile
+from deepclust.drawing import short
 from deepclust.errors import InputError
+from deepclust.io.cells.locale import locale_of
+from deepclust.io.cells.vectors import stack_vectors
+from deepclust.io.cells.words import column_key, find_column
+from deepclust.io.dataset import Dataset
+from deepclust.io.frames import Tabular, as_table, named_frame
+from deepclust.io.options import ReadOptions
+from deepclust.io.parts import ColumnRequest
+from deepclust.io.tables import table_parts
+from deepclust.io.texts import TEXT_COLUMNS, joined_texts
 from deepclust.kinds.base import Kind, Members
-from deepclust.kinds.cells.words import Cells, find_column
-from deepclust.kinds.dataset import Dataset, Layout
-from deepclust.kinds.tables.frames import as_table, is_vector, named_frame, vectors_in
-from deepclust.kinds.tables.layout import table_parts
-from deepclust.kinds.tables.roles import infer_role
-from deepclust.rows import dimensions, finite
+from deepclust.kinds.embeddings.recognition import (
+    are_embeddings,
+    as_frame,
+    fractional_columns,
+    vector_columns,
+)
+from deepclust.rows import Rows, finite, power_of_two_scale, sample, taken
 from deepclust.stages.clusterers import KMeans
 from deepclust.stages.prepare import Prepare
 
-FEWEST, PLAIN, USUAL_SIZES = 8, 32, (384, 512, 768, 1024, 1536, 3072, 4096)
-"""Shorter lists are coordinates and the like. From `PLAIN` on, they outweigh any columns beside them."""
+MAX_KEYWORD_ROWS = 50_000
+MAX_SHOWN_COLUMNS, MAX_SHOWN_CELL, MAX_SHOWN_TEXT = 6, 120, 200
 
 
 class ByAngle(Kind):
@@ -27,8 +41,30 @@ class ByAngle(Kind):
 
     by_angle = True
 
+    def texts_of(self, rows: Rows) -> pd.Series | None:
+        """Return each row's text, if the rows have any."""
+        return None
+
     def recipe(self, values: np.ndarray) -> dict[str, Any]:
         return {"manifold": "smooth", "clusterer": KMeans(init="ward", metric="cosine")}
+
+    def keywords(self, rows: Rows, labels: np.ndarray, n_clusters: int, fewest_rows: int) -> list[list[str]]:
+        chosen = sample(len(rows), MAX_KEYWORD_ROWS, seed=0)
+        texts = self.texts_of(taken(rows, chosen) if isinstance(rows, pd.DataFrame | pd.Series) else rows)
+        return [] if texts is None else keywords(texts.tolist(), labels[chosen], n_clusters, fewest_rows)
+
+    def profiles(self, data: Dataset, labels: np.ndarray, clusters: Iterable[int]) -> dict[int, Profile]:
+        chosen = self.measured(len(labels))
+        texts = self.texts_of(taken(data.rows, chosen))
+        return {} if texts is None else topic_profiles(texts.tolist(), labels[chosen], clusters)
+
+    def details(self, rows: Rows, positions: np.ndarray) -> list[dict[str, str]]:
+        texts = self.texts_of(taken(rows, positions)) if len(positions) else None
+        if texts is None:
+            return super().details(rows, positions)
+        return [
+            {"text": short(" ".join(text[: 3 * MAX_SHOWN_TEXT].split()), MAX_SHOWN_TEXT)} for text in texts
+        ]
 
     def draw_clusters(
         self, data: Dataset, values: np.ndarray, members: Members, typical: Members, names: list[str]
@@ -43,64 +79,96 @@ class Embeddings(ByAngle):
     ----------
     columns_, others_
         The table's columns that are used, and the rest.
+    text_columns_
+        Those of the rest that give the clusters their keywords.
     """
 
-    def parts(self, path: Path, layout: Layout) -> Iterator[Dataset]:
-        return table_parts(path, layout)
+    def parts(self, path: Path, options: ReadOptions) -> Iterator[Dataset]:
+        named = options.text_columns
+        used = getattr(self, "columns_", None)
+        needed = frozenset(map(column_key, used)) if used else None
+        request = ColumnRequest(verbatim=frozenset(map(column_key, named)), needed=needed)
+        for part in table_parts(path, options, request):
+            rows = part.rows
+            wanted = [name for name in named if not options.new or name in options.required or name in rows]
+            rows.attrs[TEXT_COLUMNS] = [find_column(name, rows.columns) for name in wanted]
+            yield replace(part, rows=rows)
 
     def recognises(self, data: Any) -> bool:
-        if (frame := named_frame(data)) is None:
-            return dimensions(data) == 2 and isinstance(data, np.ndarray) and _look_learned(data[:200])
-        frame = frame.head(200)
-        if len(listed := _listed(frame)) > 1 or frame.empty:
-            return False
-        if listed:
-            size, rest = len(frame[listed[0]].dropna().iloc[0]), frame.drop(columns=listed)
-            return size >= PLAIN or (size >= FEWEST and all(_is_unusable(rest[name]) for name in rest))
-        return _look_learned(frame[_fractional(frame)].to_numpy())
+        return are_embeddings(data)
 
-    def rows(self, data: Any) -> Any:
-        frame = named_frame(data)
-        return as_table(data) if frame is None or not _listed(frame.head(200)) else frame
+    def rows(self, data: Any) -> Tabular:
+        frame = as_frame(data)
+        if frame is None:
+            return as_table(data)
+        listed = vector_columns(frame)
+        original = named_frame(data)
+        if original is not None and locale_of(original):  # Its reader left as text what was not one length.
+            uneven = [name for name in listed if original[name].dtype != object]
+            if uneven and len(uneven) == len(listed):
+                raise InputError(f"The vectors in column {uneven[0]!r} differ in length.")
+            frame, listed = original, [name for name in listed if name not in uneven]
+        is_one_column = len(getattr(self, "columns_", ())) == 1 and self.columns_[0] in frame
+        return frame if listed or is_one_column else as_table(frame)
 
-    def fit(self, rows: Any, prepare: Prepare) -> Self:
-        self.columns_, self.others_ = list[Any](), list[Any]()
+    def fit(self, rows: Tabular, prepare: Prepare) -> Self:
+        self.columns_: list[str] = []
+        self.others_: list[str] = []
+        self.text_columns_: list[str] = []
         if isinstance(rows, pd.DataFrame):
-            roles, first = prepare.roles or {}, rows.head(200)
-            found = _listed(first) or _fractional(first) or first.select_dtypes("number").columns.tolist()
-            self.columns_ = [name for name in found if roles.get(name) != "ignore"]
+            found = vector_columns(rows) or fractional_columns(rows) or list(rows.select_dtypes("number"))
+            self.columns_ = [name for name in found if (prepare.roles or {}).get(name) != "ignore"]
             if not self.columns_:
                 raise InputError("The table has no column of vectors, and no columns of numbers.")
             self.others_ = rows.columns.difference(self.columns_, sort=False).tolist()
-        self.n_features_in_ = self._vectors(rows[:200]).shape[1]
+            self.text_columns_ = list(rows.attrs.get(TEXT_COLUMNS, ()))
+        self.n_features_in_ = self._vectors(rows).shape[1]
         return super().fit(rows, prepare)
 
-    def _vectors(self, rows: Any) -> np.ndarray:
+    def texts_of(self, rows: Rows) -> pd.Series | None:
+        has_texts = (
+            isinstance(rows, pd.DataFrame) and self.text_columns_ and set(self.text_columns_) <= set(rows)
+        )
+        return joined_texts(rows, self.text_columns_) if has_texts else None
+
+    def _vectors(self, rows: Tabular) -> np.ndarray:
+        """Return (rows, values), with NaN for a missing vector."""
         if not isinstance(rows, pd.DataFrame):
             return rows
-        listed = _listed(rows.head(200))
-        if not (self.columns_ and set(self.columns_) <= set(rows)):  # The same vectors, held another way.
-            numbered = rows.columns.tolist() == list(map(str, range(rows.shape[1])))
-            names = listed or (rows.columns if numbered or not self.columns_ else None)
-            rows = rows[[find_column(n, rows.columns) for n in self.columns_] if names is None else names]
-        else:
-            rows = rows[self.columns_]
+        frame = rows[self._columns_in(rows)]
+        if frame.shape[1] == 1 and frame.isna().all(axis=None) and hasattr(self, "n_features_in_"):
+            return np.full((len(frame), self.n_features_in_), np.nan)
+        listed = vector_columns(frame)
         if not listed:
             try:
-                return rows.to_numpy(np.float32, na_value=np.nan)
+                is_single = all(dtype == np.float32 for dtype in frame.dtypes)
+                return frame.to_numpy(np.float32 if is_single else float, na_value=np.nan)
             except ValueError as error:
                 raise InputError(f"The vectors hold something other than numbers: {error}") from None
-        found = [each for name in rows if (each := vectors_in(rows[name])) is not None]
-        if len(found) < rows.shape[1]:
+        stacked = [values for name in frame if (values := stack_vectors(frame[name])) is not None]
+        if len(stacked) < frame.shape[1]:
             raise InputError(f"The vectors in column {listed[0]!r} differ in length.")
-        return np.hstack(found)
+        return stacked[0] if len(stacked) == 1 else np.hstack(stacked)
 
-    def transform(self, rows: Any) -> np.ndarray:
-        vectors = np.array(self._vectors(rows), np.float32)
-        if vectors.shape[1] != self.n_features_in_:
+    def _columns_in(self, frame: pd.DataFrame) -> list[str]:
+        """Return the columns that hold the vectors, which new rows may hold in another way than training."""
+        if self.columns_ and set(self.columns_) <= set(frame):
+            return self.columns_
+        if listed := vector_columns(frame):
+            return listed
+        is_numbered = frame.columns.tolist() == [str(position) for position in range(frame.shape[1])]
+        if is_numbered or not self.columns_:
+            return list(frame.columns)
+        return [find_column(name, frame.columns) for name in self.columns_]
+
+    def transform(self, rows: Tabular) -> np.ndarray:
+        values = self._vectors(rows)
+        if values.shape[1] != self.n_features_in_:
             raise InputError(
-                f"The vectors have {vectors.shape[1]} values, but the model's had {self.n_features_in_}."
+                f"The vectors have {values.shape[1]} values, but the model's had {self.n_features_in_}."
             )
+        vectors = np.empty(values.shape, np.float32)
+        np.divide(values, power_of_two_scale(values, axis=1), out=vectors, casting="same_kind")
         vectors[np.isnan(vectors).all(axis=1)] = 0
         lengths = np.sqrt(np.einsum("ij,ij->i", finite(vectors), vectors, dtype=np.float64))
         vectors /= np.where(lengths > 0, lengths, 1)[:, None]
@@ -108,43 +176,19 @@ class Embeddings(ByAngle):
 
     def describe(self) -> list[tuple[str, ...]]:
         name = str(self.columns_[0]) if len(self.columns_) == 1 else "vectors"
-        others = [(str(other), "ignore", "not part of the vectors") for other in self.others_]
-        return [(name, "embeddings", f"{self.n_features_in_} values, compared by angle"), *others]
+        lines: list[tuple[str, ...]] = [
+            (name, "embeddings", f"{self.n_features_in_} values, compared by angle")
+        ]
+        for other in self.others_:
+            is_text = other in self.text_columns_
+            lines.append(
+                (str(other), "ignore", "gives the keywords" if is_text else "not part of the vectors")
+            )
+        return lines
 
-    def details(self, rows: Any, positions: np.ndarray) -> list[dict[str, str]]:
-        if not self.others_:
+    def details(self, rows: Rows, positions: np.ndarray) -> list[dict[str, str]]:
+        others = [name for name in self.others_ if isinstance(rows, pd.DataFrame) and name in rows]
+        if not others or self.texts_of(rows.iloc[:1]) is not None:
             return super().details(rows, positions)
-        return rows.iloc[positions][self.others_[:6]].map(lambda cell: str(cell)[:120]).to_dict("records")
-
-
-def _listed(frame: pd.DataFrame) -> list[Any]:
-    objects = (name for name, dtype in frame.dtypes.items() if dtype.kind == "O")
-    return [name for name in objects if any(map(is_vector, np.ravel(frame[name].dropna().to_numpy())[:1]))]
-
-
-def _fractional(frame: pd.DataFrame) -> list[Any]:
-    """Return the columns that have fractions. Whole numbers beside them are an index or a class."""
-    floats = frame.select_dtypes("float")
-    return floats.columns[(np.modf(floats.to_numpy(float, na_value=0))[0] != 0).any(axis=0)].tolist()
-
-
-def _is_unusable(column: pd.Series) -> bool:
-    plain = pd.DataFrame(as_table(column.to_frame()))
-    return all(infer_role(Cells(plain[name])).role == "ignore" for name in plain)
-
-
-def _look_learned(rows: np.ndarray) -> bool:
-    """Say whether rows have unit length, or a model's usual size and values with no order or unit."""
-    if rows.dtype.kind != "f" or rows.shape[1] < PLAIN or len(rows) < 2 or not np.isfinite(rows).all():
-        return False
-    rows = rows[rows.any(axis=1)].astype(np.float64)
-    if not len(rows) or not 0.3 < (rows < 0).mean() < 0.7:
-        return False
-    lengths, centred = np.linalg.norm(rows, axis=1), rows - rows.mean(axis=0)
-    rough = np.diff(centred).var() > 1.5 * centred.var()  # Neighbouring steps of a series are alike.
-    alike = np.divide(*np.quantile(centred.std(axis=0), [0.05, 0.95]) + 1e-30) > 0.3
-    standardised = (
-        np.allclose(rows.std(axis=0).mean(), 1, atol=0.1) and np.abs(rows.mean(axis=0)).mean() < 0.2
-    )
-    usual = rows.shape[1] in USUAL_SIZES and rough and alike and not standardised
-    return bool(usual or np.allclose(lengths, 1, atol=0.01))
+        cells = rows.iloc[positions][others[:MAX_SHOWN_COLUMNS]]
+        return cells.map(lambda cell: str(cell)[:MAX_SHOWN_CELL]).to_dict("records")

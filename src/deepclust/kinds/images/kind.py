@@ -8,33 +8,48 @@ import numpy as np
 
 from deepclust.drawing import Figure, grid
 from deepclust.errors import InputError
+from deepclust.io.dataset import Dataset
+from deepclust.io.formats import is_parquet_folder
+from deepclust.io.images import are_grey_images, image_parts
+from deepclust.io.options import ReadOptions
 from deepclust.kinds.base import Kind, Members
-from deepclust.kinds.dataset import Dataset, Layout
-from deepclust.kinds.images.reading import image_parts
-from deepclust.kinds.sheets.records import parquet_files
 from deepclust.rows import as_numbers, dimensions, finite, flat
 from deepclust.stages.base import SMALL_IMAGES, forms
 from deepclust.stages.manifolds import Forces
 from deepclust.stages.prepare import Prepare
 
+SINGLE_RANGE = (1e-30, 1e30)
+"""Images on a scale within this range are scaled in float32, which needs no larger copy of them."""
+
 
 class Images(Kind):
-    """Images of (channels, height, width), mapped to 0-1 with one scale for all."""
+    """Images of (channels, height, width), mapped to 0-1 with one scale for all.
 
-    def claims(self, path: Path, layout: Layout) -> bool:
-        return path.is_dir() and not parquet_files(path)
+    Attributes
+    ----------
+    crop_, contrasting_ground_
+        Whether a folder's photos are cropped, and whether its white drawings are put on black.
+    """
 
-    def parts(self, path: Path, layout: Layout) -> Iterator[Dataset]:
+    def claims(self, path: Path, options: ReadOptions) -> bool:
+        return path.is_dir() and not is_parquet_folder(path)
+
+    def parts(self, path: Path, options: ReadOptions) -> Iterator[Dataset]:
         if not path.is_dir():
             raise InputError(f"{path.name} is a file. Images are read from a folder.")
-        layout.refuse_columns(path)
-        return image_parts(path, self.shape_ if layout.new else None, crop=not layout.new or self.crop_)
+        options.refuse_columns(path)
+        if options.new:
+            return image_parts(
+                path, self.shape_, crop=self.crop_, contrasting_ground=self.contrasting_ground_
+            )
+        return image_parts(path, None, crop=True, contrasting_ground=True)
 
     def recognises(self, data: Any) -> bool:
-        return dimensions(data) >= 4
+        return dimensions(data) >= 4 or are_grey_images(data)
 
     def rows(self, data: Any) -> np.ndarray:
-        return finite(as_numbers(data, (4,), "a set of images"))
+        images = finite(as_numbers(data, (3, 4), "a set of images"))
+        return images[:, None] if images.ndim == 3 else images
 
     def fit(self, images: np.ndarray, prepare: Prepare) -> Self:
         if images.shape[1] > 4 >= images.shape[3]:
@@ -43,7 +58,9 @@ class Images(Kind):
                 "Pass (rows, channels, height, width): X.transpose(0, 3, 1, 2)."
             )
         self.shape_: tuple[int, ...] = images.shape[1:]
-        self.offset_, self.spread_, self.crop_ = 0.0, 1.0, True
+        self.crop_ = True
+        self.contrasting_ground_ = True
+        self.offset_, self.spread_ = 0.0, 1.0
         if prepare.scale == "rms":
             squares = np.einsum("ij,ij->", flat(images), flat(images), dtype=np.float64)
             self.spread_ = float(np.sqrt(squares / images.size)) or 1.0
@@ -55,6 +72,8 @@ class Images(Kind):
     def transform(self, images: np.ndarray) -> np.ndarray:
         if images.shape[1:] != self.shape_:
             raise InputError(f"The images have shape {images.shape[1:]}, but the model takes {self.shape_}.")
+        if not SINGLE_RANGE[0] < self.spread_ < SINGLE_RANGE[1]:
+            return ((images - self.offset_) / self.spread_ * self.prepare_.gain).astype(np.float32, order="C")
         values = np.subtract(images, self.offset_, dtype=np.float32, order="C")
         values /= self.spread_ / self.prepare_.gain
         return values

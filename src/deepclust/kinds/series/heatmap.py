@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from deepclust.kinds.series.resampling import resample, valid_span
+from deepclust.io.series.resampling import resample, valid_span
 from deepclust.progress import Watcher, track, watching
 from deepclust.rows import check_size
 

@@ -10,21 +10,22 @@ import numpy as np
 from deepclust.describing.measures import Measure
 from deepclust.drawing import Figure
 from deepclust.errors import InputError
+from deepclust.io.dataset import Dataset
+from deepclust.io.decoding import read_text, suffix_of
+from deepclust.io.options import ReadOptions
+from deepclust.io.series.archives import parse_ts
+from deepclust.io.series.panels import are_series, as_series, refuse_channels_last
+from deepclust.io.series.readings import Readings
+from deepclust.io.series.recordings import windows
+from deepclust.io.series.resampling import fill_gaps, moments, resample, spans
+from deepclust.io.series.tables import read_table_of_series
+from deepclust.io.series.windows import cut, window_advice
 from deepclust.judging.levels import Levels
 from deepclust.judging.structure import MOST_ROWS
 from deepclust.kinds import curves
 from deepclust.kinds.base import Kind, Members
-from deepclust.kinds.dataset import Dataset, Layout
-from deepclust.kinds.decoding import read_text, suffix_of
 from deepclust.kinds.series import measuring
-from deepclust.kinds.series.archives import parse_ts
-from deepclust.kinds.series.cutting import advice, cut
 from deepclust.kinds.series.heatmap import occlusion_heatmap, on_own_steps
-from deepclust.kinds.series.panels import are_series, as_series, refuse_channels_last
-from deepclust.kinds.series.reading import read_table_of_series
-from deepclust.kinds.series.readings import Readings
-from deepclust.kinds.series.recordings import windows
-from deepclust.kinds.series.resampling import fill_gaps, moments, resample, spans
 from deepclust.rows import Rows, check_bytes, check_size, sample
 from deepclust.stages.manifolds import Forces
 from deepclust.stages.prepare import Prepare
@@ -52,30 +53,34 @@ class Series(Kind):
 
     autoencoder, timed = "temporal", True
 
-    def claims(self, path: Path, layout: Layout) -> bool:
+    def claims(self, path: Path, options: ReadOptions) -> bool:
         return (
-            suffix_of(path) == ".ts" or layout.time is not None or bool(layout.series_rows or layout.window)
+            suffix_of(path) == ".ts"
+            or options.time is not None
+            or bool(options.series_rows or options.window)
         )
 
-    def read(self, path: Path, layout: Layout) -> Dataset:
-        if path.suffix.lower() == ".npy" and layout.window and not (layout.series_rows or layout.time):
-            layout.refuse_columns(path)
+    def read(self, path: Path, options: ReadOptions) -> Dataset:
+        if options.text:
+            raise InputError("--text clusters by a text alone, so it does not go with series.")
+        if path.suffix.lower() == ".npy" and options.window and not (options.series_rows or options.time):
+            options.refuse_columns(path)
             return replace(
-                windows(np.load(path, mmap_mode="r"), layout.window, layout.stride), name=path.name
+                windows(np.load(path, mmap_mode="r"), options.window, options.stride), name=path.name
             )
         if suffix_of(path) == ".ts":
-            layout.refuse_columns(path)
+            options.refuse_columns(path)
             check_bytes(path, MAX_BYTES)
             rows, labels = parse_ts(read_text(path), path.name)
             found = Dataset(name=path.name, rows=rows, labels=np.array(labels, object) if labels else None)
         else:
-            found = read_table_of_series(path, layout)
-        if layout.window and found.spans is None:
-            return cut(Readings.of(found), layout.window, layout.stride)
+            found = read_table_of_series(path, options)
+        if options.window and found.spans is None:
+            return cut(Readings.of(found), options.window, options.stride)
         return found
 
     def if_alone(self, rows: Rows) -> str:
-        return advice(rows[0].shape[-1]) + " In Python, use deepclust.windows."
+        return window_advice(rows[0].shape[-1]) + " In Python, use deepclust.windows."
 
     def recognises(self, data: Any) -> bool:
         return are_series(data)
@@ -94,7 +99,7 @@ class Series(Kind):
         self.mean_, self.deviation_ = np.zeros((channels, 1)), np.ones((channels, 1))
         self.normalise_ = "channel" if prepare.normalise == "auto" else prepare.normalise
         if self.normalise_ == "channel":
-            self.mean_, self.deviation_ = moments(np.concatenate(valid, axis=1))
+            self.mean_, self.deviation_ = moments(valid)
         if prepare.normalise == "auto":
             some = self.transform([valid[row] for row in sample(len(valid), MOST_ROWS, seed=0)])
             self.normalise_ = "channel" if Levels().fit(some).grouped_ else "series"
@@ -112,7 +117,7 @@ class Series(Kind):
                 gaps[index] = unseen if not unseen.all() else np.isnan(series)
             mean, deviation = self.mean_, self.deviation_
             if self.normalise_ == "series":
-                mean, deviation = moments(np.where(gaps[index], np.nan, series))
+                mean, deviation = moments([np.where(gaps[index], np.nan, series)])
             values[index] = np.nan_to_num((series - mean) / deviation)
         return np.ma.MaskedArray(values, gaps) if gaps.any() else values
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from deepclust.describing.measures import DAY, Measure, figures, with_unit
+from deepclust.io.dataset import Dataset
+from deepclust.io.series.resampling import aligned, moments, valid_span
 from deepclust.kinds.curves import MOST_CHANNELS, Curves
-from deepclust.kinds.dataset import Dataset
-from deepclust.kinds.series.resampling import aligned, moments, valid_span
 
 
 def curves_of(data: Dataset, *, levels: bool = True) -> Curves:
     """Return the series with their channels' names and units, and their times."""
     count = len(data.rows[0])
     names = data.channels or [f"channel {n}" if count > 1 else "" for n in range(count)]
-    units = [getattr(data.spellings.get(name), "unit", "") or "" for name in names]
+    units = [getattr(data.parsers.get(name), "unit", "") or "" for name in names]
     return Curves(data.rows, names, units, data.times, data.time_name, data.time_scale, levels)
 
 

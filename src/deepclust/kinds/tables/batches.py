@@ -3,52 +3,63 @@
 import numpy as np
 
 from deepclust.errors import InputError
-from deepclust.kinds.cells.spelling import ENOUGH
-from deepclust.kinds.cells.words import Cells
-from deepclust.kinds.tables.columns import CategoryColumn, Column
+from deepclust.io.cells.column import Cells
+from deepclust.io.cells.parser import MIN_PARSED_SHARE
+from deepclust.kinds.tables.columns import CategoryColumn, ClockColumn, Column, NumberColumn
 from deepclust.progress import watcher
 
-UNLIKELY = 1e-3
+UNLIKELY, MIN_BLANK_CHANCE = 1e-3, 0.05
+"""An empty column is refused if chance would so seldom give it. Any row may have a blank with this chance."""
+MORE_BLANKS, MIN_ROWS_FOR_A_NOTE = 0.2, 10
+STRAY_SHARE = 0.002
+"""This share of the cells may have digits that cannot be read, beyond what training had."""
+MIN_ROWS_OF_NEW_VALUES = 20
 
 
 def check_column(column: Column, cells: Cells, blank_share: float) -> None:
     """Refuse a column that says nothing to the model, which would label its rows without it."""
     values = column.read(cells)
-    filled = values != "" if isinstance(column, CategoryColumn) else cells.filled | np.isfinite(values)
-    # A row or two may well have a blank, even where training had none.
-    if not filled.any() and max(blank_share, 0.05) ** len(filled) < UNLIKELY:
+    is_filled = values != "" if isinstance(column, CategoryColumn) else cells.filled | np.isfinite(values)
+    chance_of_all_blank = max(blank_share, MIN_BLANK_CHANCE) ** len(is_filled)
+    if not is_filled.any() and chance_of_all_blank < UNLIKELY:
         raise InputError(f"Column {column.name!r} is empty, and the model needs it.")
     if isinstance(column, CategoryColumn):
-        _check_categories(column, values[filled], blank_share)
+        _check_categories(column, values[is_filled], blank_share)
     else:
-        column.spelling_.check(cells)
-        _check_values(column, cells, filled & np.isnan(values), filled.sum(), blank_share)
-    if (share := 1 - filled.mean()) > blank_share + 0.2 and len(filled) >= 10:
+        column.parser_.check(cells)
+        _check_unread(column, cells, is_filled & np.isnan(values), is_filled.sum(), blank_share)
+    share = 1 - is_filled.mean()
+    if share > blank_share + MORE_BLANKS and len(is_filled) >= MIN_ROWS_FOR_A_NOTE:
         watcher().note(f"Column {column.name!r} is {share:.0%} blank, against {blank_share:.0%} in training.")
 
 
-def _check_values(column: Column, cells: Cells, unread: np.ndarray, filled: int, blank_share: float) -> None:
-    if not unread.any():
+def _check_unread(
+    column: NumberColumn | ClockColumn, cells: Cells, is_unread: np.ndarray, n_filled: int, blank_share: float
+) -> None:
+    """Refuse many cells that cannot be read. A word may mean unknown, but digits mean something."""
+    if not is_unread.any():
         return
-    texts = cells.column[unread].astype("str")
-    figures = texts[texts.str.contains(r"\d")]  # A word may mean unknown, but these mean something.
-    allowed = 2 * blank_share
-    if len(figures) > (allowed + 0.002) * filled or len(texts) > max((1 - ENOUGH + allowed) * filled, 1) - (
-        filled < 2
-    ):
-        spelt = f" ({remark})" if (remark := column.spelling_.remark) else ""
-        example = (figures if len(figures) else texts).iloc[0]
+    texts = cells.column[is_unread].astype("str")
+    with_digits = texts[texts.str.contains(r"\d")]
+    allowed_share = 2 * blank_share
+    has_many_figures = len(with_digits) > (allowed_share + STRAY_SHARE) * n_filled
+    max_words = max((1 - MIN_PARSED_SHARE + allowed_share) * n_filled, 1) if n_filled > 1 else 0
+    if has_many_figures or len(texts) > max_words:
+        remark = f" ({column.parser_.remark})" if column.parser_.remark else ""
+        example = (with_digits if len(with_digits) else texts).iloc[0]
         role = "number" if column.role == "amount" else column.role
-        raise InputError(f"Column {column.name!r} should hold a {role}{spelt}, but has {example!r}.")
+        raise InputError(f"Column {column.name!r} should hold a {role}{remark}, but has {example!r}.")
     watcher().note(
         f"In column {column.name!r}, {len(texts):,} cell(s) like {texts.iloc[0]!r} count as blank."
     )
 
 
 def _check_categories(column: CategoryColumn, values: np.ndarray, blank_share: float) -> None:
-    known = np.isin(values, column.categories_)
-    if len(values) and not known.any() and blank_share < 0.5:
-        message = f"Column {column.name!r} has {values[0]!r}, and none of the values that it had in training"
-        if column.is_flag or (len(set(values)) > 1 and len(values) >= 20):
-            raise InputError(f"{message}, such as {column.categories_[0]!r}.")
-        watcher().note(f"{message}.")
+    """Refuse a flag with an unknown word, and many values of which none is known."""
+    is_comparable = len(values) and column.categories_ and blank_share < 0.5
+    if not is_comparable or np.isin(values, column.categories_).any():
+        return
+    message = f"Column {column.name!r} has {values[0]!r}, and none of the values that it had in training"
+    if column.is_flag or (len(set(values)) > 1 and len(values) >= MIN_ROWS_OF_NEW_VALUES):
+        raise InputError(f"{message}, such as {column.categories_[0]!r}.")
+    watcher().note(f"{message}.")

@@ -1,70 +1,85 @@
 """How each column of a table becomes features of comparable weight."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from deepclust.errors import InputError
-from deepclust.judging.prototypes import SIZE
-from deepclust.kinds.cells.clocks import DAY, Clock
-from deepclust.kinds.cells.spelling import Spelling
-from deepclust.kinds.cells.words import TRUTH, Cells, categories
-from deepclust.kinds.tables.roles import MAX_CATEGORIES, Finding, is_skewed
+from deepclust.io.cells.clocks import DAY, ClockParser
+from deepclust.io.cells.column import Cells, categories
+from deepclust.io.cells.parser import ColumnParser
+from deepclust.io.cells.words import TRUTH
+from deepclust.kinds.tables.roles import FEW_VALUES, MAX_CATEGORIES, Finding, is_skewed
+from deepclust.rows import MIN_SHARED, deviation
 from deepclust.settings import Settings
 from deepclust.stages.prepare import Role
 
 CATEGORY_WEIGHT = 0.5
 """Two rows in different categories lie 0.7 apart: half of what two random rows differ by in a number."""
-FEW_VALUES = 5
+CATEGORY_DISTANCE = CATEGORY_WEIGHT * 2**0.5
+BULK_QUANTILES = (0.02, 0.98)
+KNEE_SHARE = 1 / 4
+"""An amount's scale turns logarithmic at this share of its median size."""
 SQUASH_BEYOND = 10.0
 
 
 class NumberColumn(Settings):
-    """A number, an amount, a date or a duration: one feature, with blanks at the median."""
+    """A number, an amount, a date or a duration: one feature, with blanks at the median.
+
+    The feature is (asinh(x / knee) - centre) / spread for a skewed column, and (x - centre) / spread
+    otherwise.
+    """
 
     name: str
     role: Role = "number"
 
-    def spelt(self, spelling: Spelling) -> Self:
+    width = 1
+
+    def with_parser(self, parser: ColumnParser) -> Self:
         """Keep how the column's cells are to be read."""
-        self.spelling_ = spelling
+        self.parser_ = parser
         return self
 
     def read(self, cells: Cells) -> np.ndarray:
         """Return the values in their own units, with NaN for blanks."""
-        if np.isinf(numbers := self.spelling_.read(cells)).any():
-            raise InputError(f"Column {self.name!r} holds infinity, in row {np.isinf(numbers).argmax() + 1}.")
+        numbers = self.parser_.read(cells)
+        if np.isinf(numbers).any() or cells.has_infinity:
+            rows = cells.column.index[np.isinf(numbers)]
+            where = f", in row {rows[0]} (counting from 0)" if len(rows) and rows.dtype.kind == "i" else ""
+            raise InputError(f"Column {self.name!r} holds infinity{where}.")
         return numbers
 
     def fit(self, numbers: np.ndarray) -> Self:
-        numbers = numbers[~np.isnan(numbers)] if not np.isnan(numbers).all() else np.zeros(1)
+        """Learn the scale. Far values are pulled in first, or they would shrink everything else."""
+        numbers = np.zeros(1) if np.isnan(numbers).all() else numbers[~np.isnan(numbers)]
         self.median_ = float(np.median(numbers))
         sizes = np.abs(numbers[numbers != 0])
         skewed = self.role == "amount" or (self.role == "duration" and is_skewed(numbers))
-        self.knee_ = float(np.median(sizes)) / 4 if skewed and len(sizes) else 0.0
+        self.knee_ = KNEE_SHARE * float(np.median(sizes)) if skewed and len(sizes) else 0.0
         numbers = unskewed(numbers, self.knee_)
-        # Strays are pulled in before the spread is taken, or they would shrink everything else.
-        low, high = np.quantile(numbers, [0.02, 0.98])
-        bulk = numbers.clip(low - (high - low) / 2, high + (high - low) / 2) if high > low else numbers
+        low, high = np.quantile(numbers, BULK_QUANTILES)
+        margin = (high - low) / 2
+        bulk = numbers.clip(low - margin, high + margin) if margin else numbers
         self.centre_ = float(bulk.mean())
         # A few steps, such as yes and no, weigh like a category. Standardised, they would split the data.
-        self.discrete_ = stepped = bool(
-            high == low or len(np.unique(numbers)) <= min(FEW_VALUES, len(numbers) / 4)
-        )
-        self.spread_ = float(np.ptp(bulk) / (CATEGORY_WEIGHT * 2**0.5) if stepped else bulk.std()) or 1.0
+        self.discrete_ = bool(not margin or len(np.unique(numbers)) <= min(FEW_VALUES, len(numbers) / 4))
+        spread = float(np.ptp(bulk)) / CATEGORY_DISTANCE if self.discrete_ else deviation(bulk)
+        self.spread_ = spread or 1.0
         return self
 
     def use_scale(self, centre: float, spread: float) -> None:
         """Replace the column's own scale with one that it shares with the others."""
-        self.centre_, self.spread_, self.knee_, self.discrete_ = centre, spread, 0.0, False
+        self.centre_ = centre
+        self.spread_ = spread
+        self.knee_ = 0.0
+        self.discrete_ = False
 
     def features(self, numbers: np.ndarray) -> np.ndarray:
         """Return (rows, 1) scaled values."""
         return scaled(numbers[:, None], [self])
-
-    width = 1
 
 
 class ClockColumn(Settings):
@@ -73,13 +88,16 @@ class ClockColumn(Settings):
     name: str
     role: Role = "clock"
 
-    spelling_, width, discrete_ = Clock(), 2, False
+    parser_ = ClockParser()
+    width = 2
+    discrete_ = False
 
     def read(self, cells: Cells) -> np.ndarray:
         """Return the seconds since midnight, with NaN for blanks."""
-        return self.spelling_.read(cells)
+        return self.parser_.read(cells)
 
     def fit(self, seconds: np.ndarray) -> Self:
+        """Learn the points' mean, and their root mean square distance from it."""
         points = on_dial(seconds[~np.isnan(seconds)])
         self.centre_ = points.mean(axis=0)
         self.spread_ = float(points.var(axis=0).sum() ** 0.5) or 1.0
@@ -92,7 +110,8 @@ class ClockColumn(Settings):
 
 def on_dial(seconds: np.ndarray) -> np.ndarray:
     """Return (rows, 2) points on a circle of one day."""
-    return np.stack([turn(2 * np.pi * seconds / DAY) for turn in (np.cos, np.sin)], axis=1)
+    angles = 2 * np.pi * seconds / DAY
+    return np.stack([np.cos(angles), np.sin(angles)], axis=1)
 
 
 class CategoryColumn(Settings):
@@ -107,25 +126,27 @@ class CategoryColumn(Settings):
     @property
     def is_flag(self) -> bool:
         """Whether its values are a word for true and one for false."""
-        return sorted(TRUTH.get(value, 2) for value in self.categories_) == [False, True]
+        return len(self.categories_) == 2 and {TRUTH.get(value) for value in self.categories_} == {
+            True,
+            False,
+        }
 
     def read(self, cells: Cells) -> np.ndarray:
         """Return the values in one spelling, with "" for blanks. Once fitted, a flag may be spelt anyhow."""
-        values = categories(cells)
-        if hasattr(self, "categories_") and all(value in TRUTH for value in self.categories_):
-            own = {TRUTH[value]: value for value in self.categories_}
-            for word in (set(values) & TRUTH.keys()) - {*self.categories_}:
-                values[values == word] = own.get(TRUTH[word], word)
+        known = getattr(self, "categories_", [])
+        values = categories(cells, known)
+        if known and all(value in TRUTH for value in known):
+            own_words = {TRUTH[value]: value for value in known}
+            for word in (set(values) & TRUTH.keys()) - set(known):
+                values[values == word] = own_words.get(TRUTH[word], word)
         return values
 
     def fit(self, values: np.ndarray) -> Self:
-        counts = (
-            pd.Series(values[values != ""])
-            .value_counts(sort=False)
-            .sort_values(ascending=False, kind="stable")
-        )
+        """Learn the commonest values. Equally common ones go by the alphabet, and not by the rows' order."""
+        counts = pd.Series(values[values != ""]).value_counts().sort_index()
+        counts = counts[counts >= MIN_SHARED].sort_values(ascending=False, kind="stable")
+        self.categories_ = [str(value) for value in counts.index[:MAX_CATEGORIES]]
         self.discrete_ = True
-        self.categories_ = [str(value) for value in counts[counts >= SIZE].index[:MAX_CATEGORIES]]
         return self
 
     def features(self, values: np.ndarray) -> np.ndarray:
@@ -135,6 +156,7 @@ class CategoryColumn(Settings):
 
     @property
     def width(self) -> int:
+        """How many features it has."""
         return len(self.categories_)
 
 
@@ -145,21 +167,23 @@ def column_for(name: str, finding: Finding) -> Column:
     """Return the unfitted column for a role that is in use."""
     if finding.role == "clock":
         return ClockColumn(name=name)
-    if finding.spelling is None:
+    if finding.parser is None:
         return CategoryColumn(name=name)
-    return NumberColumn(name=name, role=finding.role).spelt(finding.spelling)
+    return NumberColumn(name=name, role=finding.role).with_parser(finding.parser)
 
 
-def unskewed(numbers: np.ndarray, knees: Any) -> np.ndarray:
-    """Return numbers on a scale that turns logarithmic past each column's knee. A knee of 0 is none."""
-    bent = np.broadcast_to(np.not_equal(knees, 0), numbers.shape)
-    return np.arcsinh(numbers / np.where(knees, knees, 1), out=numbers.astype(np.float64), where=bent)
+def unskewed(numbers: np.ndarray, knees: ArrayLike) -> np.ndarray:
+    """Return asinh(x / knee), which is linear near 0 and logarithmic past the knee. A knee of 0 leaves x."""
+    is_skewed_column = np.broadcast_to(np.not_equal(knees, 0), numbers.shape)
+    ratios = numbers / np.where(is_skewed_column, knees, 1)
+    return np.arcsinh(ratios, out=numbers.astype(np.float64), where=is_skewed_column)
 
 
-def scaled(numbers: np.ndarray, columns: Sequence[Any]) -> np.ndarray:
-    """Return (rows, columns) numbers as the features of these `NumberColumn`s."""
+def scaled(numbers: np.ndarray, columns: Sequence[NumberColumn]) -> np.ndarray:
+    """Return (rows, columns) numbers as the features of these columns."""
     median, knee, centre, spread = np.array([(c.median_, c.knee_, c.centre_, c.spread_) for c in columns]).T
-    return (unskewed(np.where(np.isnan(numbers), median, numbers), knee) - centre) / spread
+    filled = np.where(np.isnan(numbers), median, numbers)
+    return (unskewed(filled, knee) - centre) / spread
 
 
 def squash(features: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Tables as a kind of data."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
@@ -11,41 +12,37 @@ import pandas as pd
 from deepclust.describing.measures import Measure, in_full
 from deepclust.drawing import short
 from deepclust.errors import InputError
+from deepclust.io.cells.column import Cells
+from deepclust.io.cells.numbers import NumberParser
+from deepclust.io.cells.words import column_key, find_columns
+from deepclust.io.dataset import Dataset
+from deepclust.io.frames import Tabular, as_table, with_locale
+from deepclust.io.options import ReadOptions
+from deepclust.io.parts import ColumnRequest
+from deepclust.io.tables import table_parts
 from deepclust.kinds.base import Kind
-from deepclust.kinds.cells.numbers import Numbers
-from deepclust.kinds.cells.words import Cells, column_key, find_column
-from deepclust.kinds.dataset import Dataset, Layout
 from deepclust.kinds.tables import measuring
 from deepclust.kinds.tables.batches import check_column
 from deepclust.kinds.tables.columns import CategoryColumn, Column, NumberColumn, column_for, scaled, squash
-from deepclust.kinds.tables.frames import Tabular, as_table
-from deepclust.kinds.tables.layout import table_parts
 from deepclust.kinds.tables.roles import Finding, as_asked, infer_role, is_skewed
+from deepclust.kinds.tables.scales import shared_scale
 from deepclust.progress import track
 from deepclust.rows import check_size, sample, taken
 from deepclust.stages.encoders.informative import Informative
 from deepclust.stages.prepare import Prepare, Role
 
-FIT_ROWS, MOST_SHOWN = 50_000, 14
-DESCRIPTIONS = {
+MAX_FIT_ROWS = 50_000
+MAX_SHOWN_COLUMNS = 14
+BLOCK_VALUES = 200_000
+MAX_UNSCALED = 1e15
+"""With `scale="none"`, larger values are cut off, as their squares would overflow float32."""
+MOSTLY_BLANK = 0.5
+"""A column with this share of blanks in training may be absent from new rows, as an optional key is."""
+ROLE_REMARKS = {
     "amount": "skewed, so taken on a log scale",
     "date": "as a point in time",
     "clock": "a time of day, which wraps at midnight",
 }
-
-
-def shared_range(columns: list[np.ndarray]) -> tuple[float, float] | None:
-    """Return the range of columns that are plainly in one unit, as pixels are; otherwise None.
-
-    Standardising such columns one by one would blow up those that are nearly always blank.
-    """
-    bounds = np.array([np.quantile(values, [0.015, 0.985]) for values in columns]).reshape(-1, 2)
-    bounds = bounds[bounds[:, 1] > bounds[:, 0]]
-    if len(bounds) < 10:
-        return None
-    low, high = bounds[:, 0].min(), bounds[:, 1].max()
-    filled = (bounds[:, 1] - bounds[:, 0]) / (high - low)
-    return (low, high) if (filled > 0.98).mean() >= 1 / 4 and np.median(filled) > 0.5 else None
 
 
 class Table(Kind):
@@ -56,65 +53,122 @@ class Table(Kind):
     columns_
         The columns in use, in order.
     roles_
-        Each column's name, role and a remark, the ignored ones too.
+        Each column's name, role and the reason for it, the ignored ones too.
     blanks_
         The share of blanks in each column in use.
+    shared_
+        The centre and the spread of all numbers, or nothing if each has its own.
+    noise_columns_
+        The columns in use that decide no label, so that new rows need not have them.
     """
 
     weighs = True
 
-    def claims(self, path: Path, layout: Layout) -> bool:
+    def claims(self, path: Path, options: ReadOptions) -> bool:
         return True
 
-    def parts(self, path: Path, layout: Layout) -> Iterator[Dataset]:
-        # A column that training spelt in another way is left as text, for its own spelling to read.
-        spellings = {column_key(c.name): getattr(c, "spelling_", None) for c in getattr(self, "columns_", ())}
+    def parts(self, path: Path, options: ReadOptions) -> Iterator[Dataset]:
+        if options.text:
+            raise InputError(
+                "--text clusters by a text alone, so it does not go with a table's model or kind."
+            )
+        if not hasattr(self, "columns_"):
+            return table_parts(path, options)
+        columns = {column_key(column.name): column for column in self.columns_}
 
-        def may_type(name: str, mark: str | None) -> bool:
-            own = spellings.get(column_key(name), Numbers(mark or "."))
-            return isinstance(own, Numbers) and (layout.decimal or own.decimal) == (mark or ".")
+        def may_convert(name: str, mark: str | None) -> bool:
+            """Leave as text what training spelt in another way, for its own parser to read."""
+            column = columns.get(column_key(name))
+            if column is None:
+                return True
+            parser = getattr(column, "parser_", None)
+            return isinstance(parser, NumberParser) and (options.decimal or parser.decimal) == (mark or ".")
 
-        return table_parts(path, layout, may_type)
+        needed = frozenset({*columns, *self._vector_lengths()})
+        return table_parts(path, options, ColumnRequest(needed=needed, may_convert=may_convert))
 
     def recognises(self, data: Any) -> bool:
         return True
 
     def rows(self, data: Any) -> Tabular:
-        return as_table(data)
+        if not hasattr(self, "columns_"):
+            return as_table(data)
+        if isinstance(data, pd.Series) and self.named_ and self.columns_[0].name in data.index:
+            data = data.to_dict()  # One row of a frame.
+        return as_table(data, {column.name for column in self.columns_}, self._vector_lengths())
+
+    def _vector_lengths(self) -> dict[str, int]:
+        """Return the length of each column of vectors that is in use, by its `column_key`."""
+        places = [re.fullmatch(r"(.*)\[(\d+)\]", name) for name, *_ in self.roles_ if name.endswith("]")]
+        lengths = {column_key(place[1]): int(place[2]) + 1 for place in places if place}
+        used = {column_key(column.name.rpartition("[")[0]) for column in self.columns_} if lengths else set()
+        return {name: length for name, length in lengths.items() if name in used}
 
     def fit(self, table: Tabular, prepare: Prepare) -> Self:
         super().fit(table, prepare)
         self.named_ = isinstance(table, pd.DataFrame)
-        frame = _framed(table)
-        frame = frame.iloc[sample(len(frame), FIT_ROWS, seed=0)]
-        chosen = {find_column(name, frame.columns): role for name, role in (prepare.roles or {}).items()}
+        frame = with_locale(_as_frame(table))
+        frame = frame.iloc[sample(len(frame), MAX_FIT_ROWS, seed=0)]
+        asked = _by_column(prepare.roles, list(frame.columns))
         self.roles_: list[tuple[str, Role, str]] = []
         self.columns_: list[Column] = []
-        numbers, self.blanks_ = [], {}
+        self.blanks_: dict[str, float] = {}
+        self.noise_columns_: list[str] = []
+        numbers = {}
         for name in track(frame.columns):
             cells = Cells(frame[name])
-            found = as_asked(cells, chosen[name]) if name in chosen else self._infer(cells)
-            reason = found.reason
-            if found.role != "ignore":
-                column = column_for(name, found)
-                self.columns_.append(column.fit(values := column.read(cells)))
-                blank = values == "" if isinstance(column, CategoryColumn) else np.isnan(values)
-                self.blanks_[name] = float(blank.mean())
-                if found.spelling and (unread := (blank & cells.filled).sum()):
-                    reason += f" ({unread} cells that cannot be read count as blank)"
-                if isinstance(column, NumberColumn):
-                    numbers.append((column, np.where(blank, column.median_, values)))
-            self.roles_.append((name, found.role, reason))
-        self.shared_ = self._shared_scale([values for _, values in numbers])
-        for column, _ in numbers if self.shared_ else []:
-            column.use_scale(*self.shared_)
+            values = self._fit_column(
+                cells, as_asked(cells, asked[name]) if name in asked else self._infer(cells)
+            )
+            if values is not None:
+                numbers[name] = values
+        self._fit_shared_scale(numbers)
         self.shape_ = (sum(column.width for column in self.columns_),)
-        if not self.shape_[0]:
+        self._check_columns_in_use()
+        return self
+
+    def _infer(self, cells: Cells) -> Finding:
+        if self.named_:
+            return infer_role(cells)
+        parser = NumberParser()
+        return Finding("amount" if is_skewed(parser.read(cells)) else "number", "", parser)
+
+    def _fit_column(self, cells: Cells, finding: Finding) -> np.ndarray | None:
+        """Add a column in this role. If it is one of numbers, return them with the blanks filled in."""
+        if finding.role == "ignore":
+            self.roles_.append((cells.name, finding.role, finding.reason))
+            return None
+        column = column_for(cells.name, finding)
+        values = column.read(cells)
+        self.columns_.append(column.fit(values))
+        is_blank = values == "" if isinstance(column, CategoryColumn) else np.isnan(values)
+        self.blanks_[cells.name] = float(is_blank.mean())
+        reason = finding.reason
+        n_unread = (is_blank & cells.filled).sum() if finding.parser else 0
+        if n_unread:
+            reason += f" ({n_unread} cells that cannot be read count as blank)"
+        self.roles_.append((cells.name, finding.role, reason))
+        return np.where(is_blank, column.median_, values) if isinstance(column, NumberColumn) else None
+
+    def _fit_shared_scale(self, numbers: dict[str, np.ndarray]) -> None:
+        has_others = len(numbers) < len(self.columns_)
+        scale = shared_scale(list(numbers.values()), self.prepare_, has_other_columns=has_others)
+        self.shared_ = tuple(scale or ())
+        for column in self.columns_:
+            if scale and isinstance(column, NumberColumn):
+                column.use_scale(*scale)
+
+    def _check_columns_in_use(self) -> None:
+        if not self.columns_:
             reasons = ", ".join(f"{name!r}: {reason}" for name, _, reason in self.describe()[:5])
             raise InputError(f"No column is left to cluster by ({reasons}). Give one a role.")
-        for name in self._weights.keys() - {column.name for column in self.columns_}:
-            raise InputError(f"Column {name!r} is ignored, so it cannot be weighted. Give it a role.")
-        return self
+        ignored = self._weights.keys() - {column.name for column in self.columns_}
+        if ignored:
+            raise InputError(f"Column {min(ignored)!r} is ignored, so it cannot be weighted. Give it a role.")
+
+    def mark_used(self, features: np.ndarray) -> None:
+        used = set(np.array(self.feature_names(self.shape_[0]), dtype=object)[features])
+        self.noise_columns_ = [column.name for column in self.columns_ if column.name not in used]
 
     @property
     def n_features_in_(self) -> int:
@@ -123,8 +177,9 @@ class Table(Kind):
 
     @property
     def _weights(self) -> dict[str, float]:
-        names = [name for name, *_ in self.roles_] if self.prepare_.weights else []
-        return {find_column(name, names): weight for name, weight in (self.prepare_.weights or {}).items()}
+        if not self.prepare_.weights:
+            return {}
+        return _by_column(self.prepare_.weights, [name for name, *_ in self.roles_])
 
     @property
     def weighted(self) -> bool:
@@ -134,117 +189,107 @@ class Table(Kind):
         weights = self._weights
         return np.repeat([weights.get(c.name, 1.0) for c in self.columns_], [c.width for c in self.columns_])
 
-    def _infer(self, cells: Cells) -> Finding:
-        if self.named_:
-            return infer_role(cells)
-        return Finding("amount" if is_skewed(Numbers().read(cells)) else "number", "", Numbers())
-
-    def _shared_scale(self, numbers: list[np.ndarray]) -> tuple[float, ...]:
-        """Return the centre and spread for all numbers, or nothing if each keeps its own."""
-        mixed = len(numbers) < len(self.columns_)
-        if not numbers or self.prepare_.scale == "columns" or (self.prepare_.scale == "auto" and mixed):
-            return ()
-        if self.prepare_.scale == "none":
-            return 0.0, 1.0
-        if self.prepare_.scale == "rms":
-            return 0.0, float(np.sqrt(np.mean([np.square(values).mean() for values in numbers]))) or 1.0
-        whole = min(map(np.min, numbers)), max(map(np.max, numbers))
-        bounds = whole if self.prepare_.scale == "shared" else shared_range(numbers)
-        return (float(bounds[0]), float(bounds[1] - bounds[0]) or 1.0) if bounds else ()
-
-    def _named(self, table: Tabular) -> pd.DataFrame:
+    def _with_names(self, table: Tabular) -> pd.DataFrame:
         """Return the table as a frame. Columns with no names of their own get those of training."""
-        frame, given = _framed(table), [name for name, *_ in self.roles_]
-        unnamed = frame.columns.tolist() == [str(position) for position in range(frame.shape[1])]
-        if not (unnamed and given[0] not in frame) and self.named_ and isinstance(table, pd.DataFrame):
+        frame = _as_frame(table)
+        names = [name for name, *_ in self.roles_]
+        is_numbered = frame.columns.tolist() == [str(position) for position in range(frame.shape[1])]
+        has_own_names = isinstance(table, pd.DataFrame) and (not is_numbered or names[0] in frame)
+        if self.named_ and has_own_names:
             return frame
-        if frame.shape[1] != len(given):
+        if frame.shape[1] != len(names):
             raise InputError(
                 f"X has {frame.shape[1]} features, but DeepClustering is expecting "
-                f"{len(given)} features as input."
+                f"{len(names)} features as input."
             )
-        return frame.set_axis(given, axis=1)
+        return frame.set_axis(names, axis=1)
 
     def columns(self, table: Tabular) -> Iterator[tuple[Column, Cells]]:
-        """Yield each column in use with its cells."""
-        frame = self._named(table)
-        respelt = {column_key(name): name for name in frame.columns[::-1]}
+        """Yield each column in use with its cells. One that may be absent, and is, has only blanks."""
+        frame = self._with_names(table)
+        by_key = {column_key(name): name for name in frame.columns[::-1]}
         for column in self.columns_:
-            if (
-                name := column.name if column.name in frame else respelt.get(column_key(column.name))
-            ) is None:
+            name = column.name if column.name in frame else by_key.get(column_key(column.name))
+            if name is not None:
+                yield column, Cells(frame[name])
+            elif self._may_be_absent(column.name, frame):
+                yield column, Cells(pd.Series(np.nan, frame.index, name=column.name))
+            else:
                 raise InputError(f"The column {column.name!r} is missing, and the model needs it.")
-            yield column, Cells(frame[name])
+
+    def _may_be_absent(self, name: str, frame: pd.DataFrame) -> bool:
+        """Say whether a column is noise, was mostly blank, or is a field of an object that is null here."""
+        parents = [name[:end] for end, mark in enumerate(name) if mark == "."]
+        has_null_parent = any(parent in frame and frame[parent].isna().all() for parent in parents)
+        return name in self.noise_columns_ or self.blanks_.get(name, 0) >= MOSTLY_BLANK or has_null_parent
 
     def check_batch(self, table: Tabular) -> None:
-        if (numbers := self._plain_numbers(table)) is None or np.isnan(numbers).any() or self._has_percents():
-            for column, cells in self.columns(table):
+        numbers = self._plain_numbers(table)
+        has_percents = any(getattr(getattr(c, "parser_", None), "unit", "") == "%" for c in self.columns_)
+        if numbers is not None and not np.isnan(numbers).any() and not has_percents:
+            return
+        for column, cells in self.columns(table):
+            if column.name not in self.noise_columns_ or cells.filled.any():
                 check_column(column, cells, self.blanks_.get(column.name, 0))
 
-    def _has_percents(self) -> bool:
-        return any(getattr(getattr(column, "spelling_", None), "unit", "") == "%" for column in self.columns_)
-
     def transform(self, table: Tabular) -> np.ndarray:
-        features = self._unweighted(table)
+        check_size(len(table) * self.shape_[0])
+        features = np.empty((len(table), *self.shape_), np.float32)
+        numbers = self._plain_numbers(table)
+        if numbers is None:
+            start = 0
+            for column, cells in self.columns(table):
+                features[:, start : start + column.width] = self._bounded(column.features(column.read(cells)))
+                start += column.width
+        else:  # Far quicker for a wide table.
+            columns = [column for column in self.columns_ if isinstance(column, NumberColumn)]
+            step = 1 + BLOCK_VALUES // self.shape_[0]
+            for start in range(0, len(table), step):
+                block = numbers[start : start + step].astype(np.float64)
+                features[start : start + step] = self._bounded(scaled(block, columns))
         if self.prepare_.weights:
             features *= self._feature_weights()
-        return features
-
-    def _unweighted(self, table: Tabular) -> np.ndarray:
-        check_size(len(table) * self.shape_[0])
-        features, start = np.empty((len(table), *self.shape_), np.float32), 0
-        if (numbers := self._plain_numbers(table)) is not None:  # Far quicker for a wide table.
-            step = 1 + 200_000 // self.shape_[0]
-            for rows in (slice(first, first + step) for first in range(0, len(table), step)):
-                features[rows] = self._bounded(scaled(numbers[rows].astype(np.float64), self.columns_))
-            return features
-        for column, cells in self.columns(table):
-            features[:, start : start + column.width] = self._bounded(column.features(column.read(cells)))
-            start += column.width
         return features
 
     def _plain_numbers(self, table: Tabular) -> np.ndarray | None:
         """Return the columns in use as one array, if they are all numbers that need no reading."""
         if any(column.role not in ("number", "amount") for column in self.columns_):
             return None
-        if isinstance(table, pd.DataFrame):
-            if table.columns.tolist() != [name for name, *_ in self.roles_]:
-                return None
-        elif table.shape[1] != len(self.roles_):
+        if table.shape[1] != len(self.roles_):
+            return None
+        if isinstance(table, pd.DataFrame) and table.columns.tolist() != [name for name, *_ in self.roles_]:
             return None
         used = [position for position, (_, role, _) in enumerate(self.roles_) if role != "ignore"]
         numbers = np.asarray(table if len(used) == len(self.roles_) else pd.DataFrame(table).iloc[:, used])
         return numbers if numbers.dtype.kind in "fiu" and not np.isinf(numbers).any() else None
 
     def _bounded(self, block: np.ndarray) -> np.ndarray:
-        return self.prepare_.gain * (
-            block.clip(-1e15, 1e15) if self.prepare_.scale == "none" else squash(block)
-        )
+        bounded = block.clip(-MAX_UNSCALED, MAX_UNSCALED) if self.prepare_.scale == "none" else squash(block)
+        return self.prepare_.gain * bounded
 
     def recipe(self, values: np.ndarray) -> dict[str, Any]:
-        return super().recipe(values) | {
-            "encoder": Informative(keep=np.flatnonzero(self._feature_weights() > 1).tolist())
-        }
+        emphasised = np.flatnonzero(self._feature_weights() > 1).tolist()
+        return super().recipe(values) | {"encoder": Informative(keep=emphasised)}
 
     def feature_names(self, count: int) -> list[str]:
         return [column.name for column in self.columns_ for _ in range(column.width)]
 
     def details(self, rows: Tabular, positions: np.ndarray) -> list[dict[str, str]]:
-        def shown(value: Any) -> str:
-            return "" if pd.isna(value) else short(in_full(value) if isinstance(value, float) else value, 40)
-
         if not len(positions):
             return []
-        columns = itertools.islice(self.columns(taken(rows, positions)), MOST_SHOWN)
-        cells = {column.name: list(map(shown, own.column.tolist())) for column, own in columns}
-        return [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+        columns = itertools.islice(self.columns(taken(rows, positions)), MAX_SHOWN_COLUMNS)
+        shown = {column.name: list(map(_shown, cells.column.tolist())) for column, cells in columns}
+        return [dict(zip(shown, row, strict=True)) for row in zip(*shown.values(), strict=True)]
 
     def draw_clusters(self, *_: Any) -> None:
         """Columns of different units make no curve, and the profiles say more."""
 
     def settled(self, table: Tabular) -> dict[str, Any]:
-        used = {cells.name: column.role for column, cells in self.columns(table)}
-        return {"roles": {name: used.get(name, "ignore") for name in self._named(table).columns}}
+        roles = {cells.name: column.role for column, cells in self.columns(table)}
+        names = self._with_names(table).columns
+        weights = {name: weight for name, weight in self._weights.items() if name in names} or None
+        settled: dict[str, Any] = {"roles": {name: roles.get(name, "ignore") for name in names}}
+        return settled if roles.keys() <= set(names) else settled | {"weights": weights}
 
     def measures(self, data: Dataset) -> list[Measure]:
         return [measuring.of_column(column, cells) for column, cells in self.columns(data.rows)]
@@ -255,40 +300,47 @@ class Table(Kind):
         return measuring.reasons(columns, values - nearest, nearest / scale, standardised=not self.shared_)
 
     def describe(self) -> list[tuple[str, ...]]:
-        used = {column.name: column for column in self.columns_}
+        columns = {column.name: column for column in self.columns_}
+        weights = self._weights
+        lines: list[tuple[str, ...]] = []
+        for name, role, reason in self.roles_:
+            remarks = self._remarks(columns[name]) if name in columns else []
+            if name in weights:
+                remarks.append(f"weighted {weights[name]:g}")
+            lines.append((name, role, ", ".join(filter(None, [*remarks, reason.strip()]))))
+        return lines
 
-        def remark(name: str, role: Role) -> str:
-            if role == "category":
-                return f"{used[name].width} values"
-            if name in used and used[name].discrete_:
-                return "few steps, so weighed like a category"
-            if name in used and self.shared_:
-                return "on one scale with the others"
-            return DESCRIPTIONS.get(role, "")
-
-        def blanks(name: str) -> str:
-            filled = " and set to the median" * isinstance(used.get(name), NumberColumn)
-            return f"{share:.1%} blank{filled}" if (share := self.blanks_.get(name)) else ""
-
-        weights = {name: f"weighted {weight:g}" for name, weight in self._weights.items()}
-
-        def spelling(name: str) -> str:
-            return getattr(getattr(used.get(name), "spelling_", None), "remark", "")
-
-        return [
-            (
-                name,
-                role,
-                ", ".join(
-                    filter(
-                        None,
-                        [spelling(name), remark(name, role), blanks(name), weights.get(name), reason.strip()],
-                    )
-                ),
-            )
-            for name, role, reason in self.roles_
-        ]
+    def _remarks(self, column: Column) -> list[str]:
+        """Return how a column is read and scaled, and how many blanks it had."""
+        if isinstance(column, CategoryColumn):
+            remarks = [f"{column.width} values"]
+        elif column.discrete_:
+            remarks = [column.parser_.remark, "few steps, so weighed like a category"]
+        elif self.shared_:
+            remarks = [column.parser_.remark, "on one scale with the others"]
+        else:
+            remarks = [column.parser_.remark, ROLE_REMARKS.get(column.role, "")]
+        if share := self.blanks_.get(column.name):
+            filling = " and set to the median" if isinstance(column, NumberColumn) else ""
+            remarks.append(f"{share:.1%} blank{filling}")
+        return remarks
 
 
-def _framed(table: Tabular) -> pd.DataFrame:
+def _as_frame(table: Tabular) -> pd.DataFrame:
     return table if isinstance(table, pd.DataFrame) else pd.DataFrame(table, copy=False).rename(columns=str)
+
+
+def _by_column(settings: dict[str, Any] | None, names: list[str]) -> dict[str, Any]:
+    """Return settings under the table's own spelling of each name. An object's go to all of its fields."""
+    exact = set(names)
+    return {
+        column: value
+        for name, value in (settings or {}).items()
+        for column in ([name] if name in exact else find_columns(name, names))
+    }
+
+
+def _shown(cell: object) -> str:
+    if pd.isna(cell):
+        return ""
+    return short(in_full(cell) if isinstance(cell, float) else cell, 40)

@@ -7,10 +7,10 @@ import pandas as pd
 
 from deepclust.describing.measures import DAY, Measure, figures, moment
 from deepclust.drawing import short
-from deepclust.kinds.cells.numbers import Numbers
-from deepclust.kinds.cells.words import Cells, first_spellings
+from deepclust.io.cells.column import Cells, first_spellings
+from deepclust.io.cells.numbers import NumberParser
 from deepclust.kinds.tables.columns import CategoryColumn, ClockColumn, Column, column_for
-from deepclust.kinds.tables.roles import Finding, infer_role
+from deepclust.kinds.tables.roles import AN_ID, Finding, infer_role
 
 
 def of_column(column: Column, cells: Cells) -> Measure:
@@ -19,7 +19,7 @@ def of_column(column: Column, cells: Cells) -> Measure:
         return Measure(column.name, first_spellings(cells), "category")
     if column.role in ("date", "clock", "duration"):
         return Measure(column.name, column.read(cells), column.role)
-    return Measure(column.name, column.read(cells), unit=getattr(column.spelling_, "unit", "") or "")
+    return Measure(column.name, column.read(cells), unit=getattr(column.parser_, "unit", "") or "")
 
 
 def of_frame(frame: pd.DataFrame) -> list[Measure]:
@@ -27,9 +27,9 @@ def of_frame(frame: pd.DataFrame) -> list[Measure]:
     measures = []
     for name in frame:
         found = infer_role(cells := Cells(frame[name]))
-        if found.role == "ignore":
-            spelling = Numbers.learn(cells) if cells.filled.any() else None
-            found = Finding("number", "", spelling) if spelling else Finding("category")
+        if found.role == "ignore":  # The median of some IDs would be one person's.
+            parser = NumberParser.learn(cells) if cells.filled.any() and found.reason != AN_ID else None
+            found = Finding("number", "", parser) if parser else Finding("category")
         measures.append(measure := of_column(column_for(str(name), found), cells))
         if found.role == "date":
             days = np.where(pd.DatetimeIndex(moment(measure.values)).dayofweek >= 5, "weekend", "weekday")

@@ -1,6 +1,6 @@
 """Text as a kind of data."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
@@ -8,20 +8,23 @@ import numpy as np
 import pandas as pd
 
 from deepclust.describing.measures import Measure
-from deepclust.describing.profiles import Profile
-from deepclust.drawing import short
 from deepclust.errors import InputError
-from deepclust.kinds.dataset import Dataset, Layout
+from deepclust.io import texts as reading
+from deepclust.io.cells.column import Cells
+from deepclust.io.dataset import Dataset
+from deepclust.io.frames import as_table, named_frame, parsed_vectors
+from deepclust.io.options import ReadOptions
 from deepclust.kinds.embeddings.kind import ByAngle
-from deepclust.kinds.tables.frames import named_frame
-from deepclust.kinds.text import reading, sentences
-from deepclust.kinds.text.keywords import keywords, topic_profiles
-from deepclust.rows import check_size, sample, taken
+from deepclust.kinds.tables.roles import FREE_TEXT, infer_role
+from deepclust.kinds.text import sentences
+from deepclust.rows import Rows, check_size, sample
 from deepclust.stages.prepare import Prepare
 from deepclust.training.trainer import trainer_in_use
 
 PROBE = "The same sentence gives the same vector."
-KEYWORD_ROWS = 50_000
+PROBE_TOLERANCE = 2e-3
+MIN_WORDS = 2
+"""A column whose cells have fewer words on average is never taken for the text."""
 
 
 class Text(ByAngle):
@@ -31,88 +34,127 @@ class Text(ByAngle):
     ----------
     model_, revision_
         That model's name or folder, and its commit or a checksum of its files.
+    prefix_
+        What stands before each text. None leaves that to the model, and keeps no room for it.
     probe_
-        Its vector for a fixed sentence, by which it is known again.
+        The model's vector for a fixed sentence, by which it is known again.
     columns_
         The columns of a frame that hold the text.
     """
 
-    costly, rereads, n_features_in_ = True, True, 1
+    costly = True
+    rereads = True
+    n_features_in_ = 1
 
-    def claims(self, path: Path, layout: Layout) -> bool:
-        return bool(layout.text) or reading.is_folder_of_texts(path) or reading.is_list_of_texts(path)
+    def claims(self, path: Path, options: ReadOptions) -> bool:
+        return bool(options.text) or reading.is_folder_of_texts(path) or reading.is_list_of_texts(path)
 
-    def parts(self, path: Path, layout: Layout) -> Iterator[Dataset]:
-        return reading.text_parts(path, layout)
+    def parts(self, path: Path, options: ReadOptions) -> Iterator[Dataset]:
+        return reading.text_parts(path, options, lambda frame: text_columns(frame, alone=False))
 
     def recognises(self, data: Any) -> bool:
-        if not _is_column(data):
-            frame = named_frame(data)
-            return frame is not None and not frame.empty and bool(reading.text_columns(frame, alone=True))
-        return pd.api.types.infer_dtype(pd.Series(list(data[:1_000]), dtype=object).dropna()) == "string"
+        if _is_column(data):
+            cells = pd.Series(data if isinstance(data, pd.Series) else list(data), dtype=object)
+            return pd.api.types.infer_dtype(cells.dropna()) == "string" and parsed_vectors(cells) is None
+        frame = named_frame(data)
+        return frame is not None and not frame.empty and bool(text_columns(frame, alone=True))
 
     def rows(self, data: Any) -> pd.Series:
         if isinstance(data, str):
             raise InputError("Pass a list of texts, not one text.")
         if _is_column(data):
             texts = reading.cleaned(data)
-            texts.attrs = getattr(data, "attrs", {})
-        elif (frame := named_frame(data)) is not None:
-            columns = getattr(self, "columns_", None) or reading.text_columns(frame, alone=False)
-            if not columns:
-                raise InputError("The table has no column of free text. Pass the column itself.")
-            texts = reading.joined_texts(frame.rename(columns=str), columns)
+            texts.attrs = {reading.TEXT_COLUMNS: getattr(data, "attrs", {}).get(reading.TEXT_COLUMNS, [])}
         else:
-            raise InputError("Texts come as a list or a Series of str, or as a frame with a column of them.")
+            texts = self._from_frame(data)
         if texts.empty:
             raise InputError("There are no texts.")
         return texts
 
+    def _from_frame(self, data: Any) -> pd.Series:
+        frame = named_frame(data)
+        if frame is None:
+            raise InputError("Texts come as a list or a Series of str, or as a frame with a column of them.")
+        columns = getattr(self, "columns_", None) or text_columns(frame, alone=False)
+        if not columns:
+            raise InputError("The table has no column of free text. Pass the column itself.")
+        return reading.joined_texts(frame.rename(columns=str), columns)
+
+    def texts_of(self, rows: Rows) -> pd.Series:
+        return self.rows(rows)
+
     def fit(self, texts: pd.Series, prepare: Prepare) -> Self:
-        if not len(filled := texts[texts != ""].to_numpy()):
+        filled = texts[texts != ""]
+        if filled.empty:
             raise InputError("Every text is empty.")
-        self.columns_: list[str] = texts.attrs.get("columns", [])
-        self.model_, self.revision_, _ = sentences.locate(prepare.text_model or sentences.model_for(filled))
-        self.probe_ = sentences.embed([PROBE], self._network())[0]
+        self.columns_: list[str] = texts.attrs.get(reading.TEXT_COLUMNS, [])
+        if parsed_vectors(filled) is not None:
+            raise InputError(
+                "These texts spell vectors of numbers. Cluster them as embeddings, with no --text."
+            )
+        name = prepare.text_model or sentences.model_for(filled.tolist())
+        self.model_, self.revision_, _ = sentences.locate(name, prepare.text_revision)
+        embedder = self._embedder()
+        self.prefix_: str | None = embedder.own_prefix if prepare.text_prefix is None else prepare.text_prefix
+        self.probe_ = embedder.embed([PROBE], self.prefix_)[0]
         return super().fit(texts, prepare)
 
-    def _network(self) -> Any:
+    def _embedder(self) -> sentences.Embedder:
         import torch  # noqa: F401 (The trainer looks for a GPU only once torch is there.)
 
-        return sentences.network(self.model_, self.revision_, str(trainer_in_use().usable_device))
+        return sentences.embedder(self.model_, self.revision_, str(trainer_in_use().usable_device))
 
     def transform(self, texts: pd.Series) -> np.ndarray:
         check_size(len(texts) * len(self.probe_))
-        probe = sentences.embed([PROBE], network := self._network())[0]
-        if probe.shape != self.probe_.shape or not np.allclose(probe, self.probe_, atol=2e-3):
+        embedder = self._embedder()
+        probe = embedder.embed([PROBE], self.prefix_)[0]
+        if probe.shape != self.probe_.shape or not np.allclose(probe, self.probe_, atol=PROBE_TOLERANCE):
             raise InputError(f"{self.model_} is not the text model that was used in training.")
-        return sentences.embed(texts.tolist(), network)
+        return embedder.embed(texts.tolist(), self.prefix_)
 
     def describe(self) -> list[tuple[str, ...]]:
-        return [
-            (", ".join(self.columns_) or "texts", "text", f"read by {self.model_} at {self.revision_[:7]}")
-        ]
+        prefix = f", after {self.prefix_!r}" if self.prefix_ else ""
+        remark = f"read by {self.model_} at {self.revision_[:7]}{prefix}"
+        return [(", ".join(self.columns_) or "texts", "text", remark)]
 
-    def keywords(self, texts: Any, labels: np.ndarray, n_clusters: int, fewest_rows: int) -> list[list[str]]:
-        rows = sample(len(texts), KEYWORD_ROWS, seed=0)
-        return keywords(texts.iloc[rows].tolist(), labels[rows], n_clusters, fewest_rows)
-
-    def settled(self, texts: Any) -> dict[str, Any]:
-        return {"text_model": self.model_}
+    def settled(self, texts: pd.Series) -> dict[str, Any]:
+        return {"text_model": self.model_, "text_revision": self.revision_, "text_prefix": self.prefix_}
 
     def measures(self, data: Dataset) -> list[Measure]:
         return [Measure("length", data.rows.str.len().to_numpy(float), unit="characters")]
 
-    def profiles(self, data: Dataset, labels: np.ndarray, clusters: Iterable[int]) -> dict[int, Profile]:
-        rows = self.measured(len(labels))
-        return topic_profiles(data.rows.iloc[rows].tolist(), labels[rows], clusters)
 
-    def details(self, rows: Any, positions: np.ndarray) -> list[dict[str, str]]:
-        texts = self.rows(taken(rows, positions)) if len(positions) else ()
-        return [{"text": short(" ".join(text[:600].split()), 200)} for text in texts]
+def text_columns(frame: pd.DataFrame, *, alone: bool) -> list[str]:
+    """Return the columns of free text, or else the wordiest.
+
+    With `alone`, none if another column is of use.
+    """
+    frame = frame.iloc[sample(len(frame), reading.SURVEYED_ROWS, seed=0)].rename(columns=str)
+    lengths = {name: _mean_words(frame[name]) for name, dtype in frame.dtypes.items() if dtype.kind == "O"}
+    worded = [name for name, length in lengths.items() if length >= MIN_WORDS]
+    if not worded:
+        return []
+    findings = {
+        str(name): infer_role(Cells(column)) for name, column in pd.DataFrame(as_table(frame)).items()
+    }
+    free = [name for name in worded if name in findings and findings[name].reason == FREE_TEXT]
+    if alone and any(finding.role != "ignore" for name, finding in findings.items() if name not in free):
+        return []
+    if free:
+        return free
+    unused = [name for name in worded if name in findings and findings[name].role == "ignore"]
+    candidates = unused or ([] if alone else worded)
+    return [max(candidates, key=lengths.__getitem__)] if candidates else []
+
+
+def _mean_words(column: pd.Series | pd.DataFrame) -> float:
+    """Return a column's words a cell, or 0 if its name is repeated or its cells spell vectors."""
+    if isinstance(column, pd.DataFrame) or parsed_vectors(column) is not None:
+        return 0.0
+    return reading.mean_words(column)
 
 
 def _is_column(data: Any) -> bool:
     if isinstance(data, list | tuple):
-        return not any(isinstance(each, list | tuple | dict | np.ndarray) for each in data[:1])
+        return not data or not (isinstance(data[0], list | tuple | dict) or getattr(data[0], "ndim", 0))
     return len(getattr(data, "shape", ())) == 1

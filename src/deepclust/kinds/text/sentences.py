@@ -3,10 +3,12 @@
 import functools
 import hashlib
 import math
+import re
+import threading
 from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.preprocessing import normalize
@@ -15,64 +17,99 @@ from deepclust.errors import InputError
 from deepclust.progress import silenced, track, watcher
 from deepclust.rows import sample
 
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-FOREIGN_SHARE = 0.05
-MOST_PIECES, BATCH = 64, 32
-_FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
+FOREIGN_SHARE, PLAINLY_FOREIGN = 0.05, 0.01
+"""One text in twenty must be a hundred times as likely in another language as in English."""
+IDENTIFIED_TEXTS, IDENTIFIED_CHARACTERS = 400, 500
+MAX_PIECES, BATCH_SIZE = 64, 32
+SPARE_TOKENS = 4
+"""A piece leaves room for the model's own marks, and for a word that is cut differently at its edge."""
+
+_FETCHED_FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
+_LOCK = threading.RLock()
+"""A tokenizer keeps its truncation as state, so only one thread may use a text model at a time."""
 
 
 def model_for(texts: Sequence[str]) -> str:
     """Return the English model, unless one text in twenty is plainly in another language."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    identifier, odds = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True), []
-    for position in sample(len(texts), 400, seed=0):
-        chances = dict(identifier.rank(texts[position][:500].lower()))
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    texts = sorted(texts)  # So that the rows' order cannot decide.
+    odds = []
+    for position in sample(len(texts), IDENTIFIED_TEXTS, seed=0):
+        chances = dict(identifier.rank(texts[position][:IDENTIFIED_CHARACTERS].lower()))
         odds.append(chances["en"] / max(chances.values()))
-    # Short English texts often look a little more like something else, but not most of them.
-    foreign = np.mean(np.less(odds, 0.01)) >= FOREIGN_SHARE or np.mean(np.less(odds, 0.5)) > 0.5
-    return MULTILINGUAL if foreign else ENGLISH
+    some_are_foreign = np.mean(np.less(odds, PLAINLY_FOREIGN)) >= FOREIGN_SHARE
+    most_lean_foreign = np.mean(np.less(odds, 0.5)) > 0.5  # Short English texts often do, but not most.
+    return MULTILINGUAL if some_are_foreign or most_lean_foreign else ENGLISH
 
 
 def locate(name: str, revision: str | None = None) -> tuple[str, str, Path]:
     """Return a model's full name, its revision and its folder, fetching it if it is not on this machine."""
-    if (folder := Path(name).expanduser()).is_dir():
+    folder = Path(name).expanduser()
+    if folder.is_dir():
         return str(folder.resolve()), revision or _digest(folder), folder
     if folder.is_absolute() or name.startswith((".", "~")):
-        raise InputError(f"There is no folder {name}, where the text model should be.")
+        raise InputError(
+            f"There is no folder {name}, where the text model should be. Give --text-model FOLDER."
+        )
+    name = name if "/" in name else f"sentence-transformers/{name}"
+    folder = _fetch(name, revision)
+    if not any(folder.rglob("*.safetensors")) and not any(folder.rglob("*.bin")):
+        raise InputError(
+            f"The text model {name} has no weights in the safetensors format. Those in .bin files are "
+            "pickles, "
+            f"and are not fetched. If you trust them, run `hf download {name} --local-dir DIR` and give "
+            "--text-model DIR."
+        )
+    return name, folder.name, folder
+
+
+def _fetch(name: str, revision: str | None) -> Path:
     from huggingface_hub import snapshot_download
 
-    name = name if "/" in name else f"sentence-transformers/{name}"
-    wanted: dict[str, Any] = {"revision": revision, "allow_patterns": _FILES, "ignore_patterns": ["o*/*"]}
+    wanted: dict[str, Any] = {
+        "revision": revision,
+        "allow_patterns": _FETCHED_FILES,
+        "ignore_patterns": ["o*/*"],  # The onnx/ and openvino/ copies.
+    }
     with suppress(OSError, ValueError):
         folder = Path(snapshot_download(name, local_files_only=True, **wanted))
         if (folder / "modules.json").exists() and any(folder.rglob("*.safetensors")):
-            return name, folder.name, folder
+            return folder
     watcher().note(f"Fetching the text model {name}. Your texts stay on this machine.")
     try:
         with silenced("huggingface_hub"):
-            folder = Path(snapshot_download(name, **wanted))
+            return Path(snapshot_download(name, **wanted))
     except Exception as error:  # The hub's client has a different error for each way of being offline.
         raise InputError(
             f"The text model {name} could not be fetched ({type(error).__name__}). Check the name and the "
             f"connection, or run `hf download {name} --local-dir DIR` elsewhere and give --text-model DIR."
         ) from error
-    return name, folder.name, folder
 
 
 def _digest(folder: Path) -> str:
     digest = hashlib.sha256()
-    for path in sorted(each for end in (*_FILES, "*.bin") for each in folder.rglob(end)):
+    for path in sorted(each for pattern in (*_FETCHED_FILES, "*.bin") for each in folder.rglob(pattern)):
         if not any(part.startswith(".") for part in path.relative_to(folder).parts):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:40]
 
 
-@functools.lru_cache(2)
-def network(name: str, revision: str, device: str) -> Any:
+def embedder(name: str, revision: str, device: str) -> "Embedder":
     """Return the model, ready to run. No code among its files is run."""
+    with _LOCK:
+        return _load(name, revision, device)
+
+
+@functools.lru_cache(2)
+def _load(name: str, revision: str, device: str) -> "Embedder":
     with redirect_stdout(None):  # transformers prints a line if W&B is offline.
         from sentence_transformers import SentenceTransformer
         from transformers.utils.logging import disable_progress_bar
@@ -81,36 +118,81 @@ def network(name: str, revision: str, device: str) -> Any:
     disable_progress_bar()
     try:
         with silenced("transformers", "sentence_transformers"):
-            return SentenceTransformer(
+            model = SentenceTransformer(
                 str(folder), device=device, local_files_only=True, trust_remote_code=False
             )
     except Exception as error:  # Each of its files has a reader, with errors of its own.
         raise InputError(f"{name} is no sentence-transformers model that can be loaded: {error}") from error
+    return Embedder(model)
 
 
-def pieces_of(text: str, model: Any) -> list[str]:
-    """Cut a text into equal pieces that the model reads whole. A book is read at `MOST_PIECES` places."""
-    room = (model.max_seq_length or np.inf) - 4
-    if len(text.encode(errors="replace")) <= room:
-        return [text]
-    with silenced("transformers"):
-        spans = model.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)["offset_mapping"]
-    count = max(math.ceil(len(spans) / room), 1)
-    starts = [spans[len(spans) * number // count][0] for number in range(1, count)]
-    pieces = [text[start:end] for start, end in zip([0, *starts], [*starts, len(text)], strict=True)]
-    return [pieces[n] for n in np.linspace(0, len(pieces) - 1, min(len(pieces), MOST_PIECES)).astype(int)]
+class Embedder:
+    """Turns texts of any length into unit vectors."""
 
+    def __init__(self, model: "SentenceTransformer") -> None:
+        self.model = model
 
-def embed(texts: Sequence[str], model: Any) -> np.ndarray:
-    """Return a unit vector for each text, the mean of its pieces', or zeros if it is empty."""
-    rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}  # Copies get one and the same.
-    pieces = [(piece, row) for text, row in rows.items() if text for piece in pieces_of(text, model)]
-    pieces.sort(key=lambda each: -len(each[0]))  # Pieces of like length need little padding.
-    vectors = np.zeros((len(rows), model.get_embedding_dimension()), np.float32)
-    for start in track(range(0, len(pieces), BATCH)):
-        batch, owners = zip(*pieces[start : start + BATCH], strict=True)
-        found = model.encode(
-            list(batch), batch_size=BATCH, normalize_embeddings=True, show_progress_bar=False
-        )
-        np.add.at(vectors, list(owners), found)
-    return normalize(vectors)[[rows[text] for text in texts]]
+    @property
+    def own_prefix(self) -> str:
+        """The prompt that the model declares for clustering, or else its default one."""
+        prompts = {name.lower(): prompt for name, prompt in self.model.prompts.items()}
+        return prompts.get("clustering") or self.model.prompts.get(self.model.default_prompt_name) or ""
+
+    def embed(self, texts: Sequence[str], prefix: str | None) -> np.ndarray:
+        """Return a unit vector for each text, the mean of its pieces', or zeros if it is empty."""
+        from deepclust.nn.devices import full_precision
+
+        numbers = {text: number for number, text in enumerate(dict.fromkeys(texts))}  # Copies share a vector.
+        vectors = np.zeros((len(numbers), self.model.get_embedding_dimension()), np.float32)
+        with _LOCK, silenced("transformers"), full_precision():
+            room = self._room(prefix)
+            pieces = [
+                (piece, n) for text, n in numbers.items() if text for piece in self.pieces_of(text, room)
+            ]
+            pieces.sort(key=lambda each: -len(each[0]))  # Pieces of like length need little padding.
+            for start in track(range(0, len(pieces), BATCH_SIZE)):
+                batch, owners = zip(*pieces[start : start + BATCH_SIZE], strict=True)
+                encoded = self.model.encode(
+                    list(batch),
+                    prompt=prefix,
+                    batch_size=BATCH_SIZE,
+                    normalize_embeddings=True,
+                    show_progress_bar=False,
+                )
+                np.add.at(vectors, list(owners), encoded)
+        return normalize(vectors)[[numbers[text] for text in texts]]
+
+    def _room(self, prefix: str | None) -> float:
+        """Return how many tokens a piece may have."""
+        limit = self.model.max_seq_length or math.inf
+        if math.isinf(limit):
+            return limit
+        room = limit - SPARE_TOKENS - (self._n_tokens(prefix) if prefix else 0)
+        if room < 1:
+            raise InputError(f"The prefix leaves no room for a text, as the model reads only {limit} tokens.")
+        return room
+
+    def _n_tokens(self, text: str) -> int:
+        return len(self.model.tokenizer.tokenize(text))
+
+    def pieces_of(self, text: str, room: float) -> list[str]:
+        """Cut a text into equal pieces of at most `room` tokens. A book is read at `MAX_PIECES` places."""
+        if len(text.encode(errors="replace")) <= room:  # A token has at least one byte.
+            return [text]
+        starts = self._token_starts(text, room)
+        n_pieces = max(math.ceil(len(starts) / room), 1)
+        cuts = [starts[len(starts) * number // n_pieces] for number in range(1, n_pieces)]
+        pieces = [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
+        return [pieces[n] for n in np.linspace(0, n_pieces - 1, min(n_pieces, MAX_PIECES)).astype(int)]
+
+    def _token_starts(self, text: str, room: float) -> list[int]:
+        """Return where each token starts. A tokenizer that does not say is asked about each word in turn."""
+        tokenizer = self.model.tokenizer
+        if getattr(tokenizer, "is_fast", False):
+            spans = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)["offset_mapping"]
+            return [start for start, _ in spans]
+        starts: list[int] = []
+        for word in re.finditer(rf"\S{{1,{max(int(room) // 2, 1)}}}", text):
+            n_tokens = self._n_tokens(word[0])
+            starts += [word.start() + len(word[0]) * number // n_tokens for number in range(n_tokens)]
+        return starts

@@ -9,8 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from deepclust.errors import InputError
 from deepclust.judging.neighbours import Placement
-from deepclust.judging.prototypes import SIZE
-from deepclust.rows import flat, hashes, sample
+from deepclust.rows import MIN_SHARED, flat, hashes, sample
 from deepclust.settings import Settings
 from deepclust.stages.clusterers.base import label, shaped
 from deepclust.stages.clusterers.gmm import GMM
@@ -51,7 +50,7 @@ def fit_clusterer(clusterer: Any, points: np.ndarray, seed: int) -> tuple[Any, t
     n_clusters = int(asked or labels.max() + 1)
     sizes = np.bincount(labels[labels >= 0], minlength=n_clusters)
     # The centre of a tiny cluster is as good as a row.
-    return (_keepable(clusterer, points) if sizes.min() >= SIZE else None), (labels, n_clusters)
+    return (_keepable(clusterer, points) if sizes.min() >= MIN_SHARED else None), (labels, n_clusters)
 
 
 def _keepable(clusterer: Any, points: np.ndarray) -> Any:
@@ -68,5 +67,5 @@ def _keepable(clusterer: Any, points: np.ndarray) -> Any:
         return None
     rows, counts = np.unique(hashes(flat(points).astype(np.float32)), return_counts=True)
     tables = (each for each in arrays if each.ndim > 1 and each.dtype.kind == "f" and each.size)
-    held = any(np.isin(hashes(each.astype(np.float32)), rows[counts < SIZE]).any() for each in tables)
+    held = any(np.isin(hashes(each.astype(np.float32)), rows[counts < MIN_SHARED]).any() for each in tables)
     return None if held else clusterer

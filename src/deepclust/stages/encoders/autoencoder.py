@@ -10,7 +10,8 @@ from torch import Tensor, nn
 
 from deepclust.errors import InputError
 from deepclust.memo import built_once
-from deepclust.nn.inference import Device, in_batches, restore, weights_of
+from deepclust.nn.devices import Device, seed_torch
+from deepclust.nn.inference import in_batches, restore, weights_of
 from deepclust.nn.losses import Likelihood
 from deepclust.settings import Count, Positive, Share
 from deepclust.stages.base import DECODER, NETWORK, SERIES_CODE, Need
@@ -79,7 +80,7 @@ class Autoencoder(Encoder):
                 f"{values.max():.3g}. Use encoder.likelihood=gaussian, or prepare.scale=shared."
             )
         self.shape_ = values.shape[1:]
-        torch.manual_seed(context.seed)
+        seed_torch(context.seed, context.trainer.device)
         encoder, decoder = copy.deepcopy(self.build(self.shape_))  # `build` may hand out a setting.
         self.curves_ = self.pretrain(encoder, decoder, values, context)
         return self.keep(encoder, decoder)

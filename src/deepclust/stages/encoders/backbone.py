@@ -10,11 +10,26 @@ from torchvision.transforms.functional import center_crop
 
 from deepclust.errors import InputError, suggest
 from deepclust.memo import built_once
-from deepclust.nn.inference import Device, in_batches, restore, weights_of
+from deepclust.nn.devices import Device
+from deepclust.nn.inference import in_batches, restore, weights_of
 from deepclust.settings import Count
 from deepclust.stages.base import IMAGES
 from deepclust.stages.encoders.base import Encoder
 from deepclust.training.trainer import Context
+
+
+def cropped(images: Tensor, share: float, mode: str, fill: Tensor) -> Tensor:
+    """Return the part of the images that timm's `crop_mode` shows a network.
+
+    "center" cuts a square of this share of the shorter side. "squash" keeps this share of each side. "border"
+    takes a square of this share of the longer side, and pads it with the colour `fill`.
+    """
+    height, width = images.shape[2:]
+    sides = {"squash": (height, width), "border": (max(height, width),) * 2}.get(
+        mode, (min(height, width),) * 2
+    )
+    size = [max(round(side * share), 1) for side in sides]
+    return center_crop(images - fill, size) + fill if mode == "border" else center_crop(images, size)
 
 
 class Backbone(Encoder):
@@ -27,7 +42,8 @@ class Backbone(Encoder):
     size
         The side in pixels to which images are brought. Time grows with its square.
     crop
-        Cut out the middle, as the network's own data config says. False squashes the whole image.
+        Crop as the network's own data config says, which is mostly to the middle. False squashes the whole
+        image.
     """
 
     name: str = "vit_small_patch14_dinov2.lvd142m"
@@ -55,7 +71,18 @@ class Backbone(Encoder):
             ) from error
 
     def fit(self, values: np.ndarray, context: Context) -> Self:
-        self.weights_ = weights_of(self._create(pretrained=True))
+        network = self._create(pretrained=True).eval()
+        config: dict = network.pretrained_cfg  # type: ignore[assignment]
+        try:
+            with torch.no_grad():
+                network(torch.zeros(1, 3, self.size, self.size))
+        except (RuntimeError, AssertionError) as error:
+            raise InputError(
+                f"{self.name} cannot take images of size {self.size}. Give it "
+                f"size={config['input_size'][-1]}."
+            ) from error
+        self.crop_mode_: str = config.get("crop_mode") or "center"
+        self.weights_ = weights_of(network)
         return self
 
     @built_once
@@ -75,7 +102,7 @@ class Backbone(Encoder):
         def encode(images: Tensor) -> Tensor:
             images = images[:, :3] if images.shape[1] >= 3 else images[:, :1]
             if self.crop:
-                images = center_crop(images, [max(round(min(images.shape[2:]) * share), 1)] * 2)
+                images = cropped(images, share, self.crop_mode_, mean)
             images = F.interpolate(images, (self.size, self.size), mode=mode, antialias=True)
             return F.normalize(network((images - mean) / deviation))
 

@@ -10,7 +10,8 @@ from torch import Tensor, nn
 
 from deepclust.judging.levels import Levels, moments_of
 from deepclust.memo import built_once
-from deepclust.nn.inference import Device, in_batches, restore, weights_of
+from deepclust.nn.devices import Device, seed_torch
+from deepclust.nn.inference import in_batches, restore, weights_of
 from deepclust.nn.kernels import RandomKernels
 from deepclust.nn.orientations import orientation_features
 from deepclust.rows import sample
@@ -97,7 +98,7 @@ class Kernels(Encoder):
 
     def fit(self, values: np.ndarray, context: Context) -> Self:
         self.shape_ = self._stacked(values[:1]).shape[2:]
-        torch.manual_seed(context.seed)
+        seed_torch(context.seed, context.trainer.device)
         network = RandomKernels(self.shape_, self.kernels)
         network.calibrate(torch.tensor(self._stacked(values[sample(len(values), 32, context.seed)])[:, 0]))
         self.weights_ = weights_of(network)

@@ -10,8 +10,9 @@ from scipy.special import softmax
 from torch import Tensor, nn
 
 from deepclust.nn.centres import initial_centres
+from deepclust.nn.devices import Device, seed_torch
 from deepclust.nn.distances import euclidean
-from deepclust.nn.inference import Device, in_batches, weights_of
+from deepclust.nn.inference import in_batches, weights_of
 from deepclust.settings import Count, Positive, Share
 from deepclust.stages.base import CENTRES, NETWORK, Need, Stage
 from deepclust.stages.encoders import Autoencoder
@@ -93,7 +94,7 @@ class Tuner(Stage):
         self, encoder: Autoencoder, values: np.ndarray, codes: np.ndarray, n_clusters: int, context: Context
     ) -> Self:
         """Fine-tune a copy of the pretrained `encoder`, whose `codes` for `values` are given."""
-        torch.manual_seed(context.seed)
+        seed_torch(context.seed, context.trainer.device)
         state = State(self.start(torch.from_numpy(codes), n_clusters, context.seed))
         self.initial_ = weights_of(state)
         schedule = Schedule(

@@ -53,7 +53,7 @@ class DCNTuner(Tuner):
             centres = layout_centres(codes, n_clusters, seed)
         else:
             centres = super().start(codes, n_clusters, seed)["centres"].detach()
-        return {"centres": centres, "counts": torch.full((n_clusters,), self.prior_count)}
+        return {"centres": centres, "counts": torch.full((n_clusters,), float(self.prior_count))}
 
     def loss(self, state: State, batch: Batch) -> dict[str, Tensor]:
         nearest = state.centres[self.logits(state, batch.codes.detach()).argmax(dim=1)]

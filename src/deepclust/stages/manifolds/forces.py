@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from deepclust.judging.neighbours import neighbour_graph
 from deepclust.judging.views import half_whitened, principal
 from deepclust.settings import Count
-from deepclust.stages.manifolds.base import Manifold
+from deepclust.stages.manifolds.base import Dimensions, Manifold
 
 A, B, REPULSION, DRAWS = np.float32(1.9), np.float32(0.8), 2.5, 64
 """Two places at a squared distance q attract as 1 / (1 + A q^B), which is UMAP's kernel at `min_dist=0`."""
@@ -46,7 +46,7 @@ class Forces(Manifold):
         The seed. The pipeline sets it from its own.
     """
 
-    n_components: Count = 10
+    n_components: Dimensions = 10
     n_neighbors: Count | None = None
     steps: Count | None = None
     whiten: bool = False
@@ -74,10 +74,9 @@ class Forces(Manifold):
 
     def _start(self, points: np.ndarray, graph: csr_array, rng: np.random.Generator) -> np.ndarray:
         """Return principal components, smoothed over the graph so that neighbours start together."""
-        places, scores = (
-            rng.normal(0, 0.01, (len(points), self.n_components)),
-            principal(points, self.n_components),
-        )
+        dimensions = int(self.n_components)
+        places = rng.normal(0, 0.01, (len(points), dimensions))
+        scores = principal(points, dimensions)
         places[:, : scores.shape[1]] += scores / (scores[:, 0].std() + 1e-30)
         walk = csr_array(graph / graph.sum(axis=1)[:, None])
         for _ in range(30):

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from deepclust.nn.inference import Device
+from deepclust.nn.devices import Device
 from deepclust.stages.base import Stage
 from deepclust.training.trainer import Context
 

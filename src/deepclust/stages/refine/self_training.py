@@ -9,7 +9,8 @@ from pydantic import Field
 from deepclust.judging.neighbours import Index
 from deepclust.memo import built_once
 from deepclust.nn.convnet import small_cnn
-from deepclust.nn.inference import Device, in_batches, restore, weights_of
+from deepclust.nn.devices import Device, seed_torch
+from deepclust.nn.inference import in_batches, restore, weights_of
 from deepclust.rows import sample
 from deepclust.settings import Count, NonNegative, Positive
 from deepclust.stages.base import SMALL_IMAGES
@@ -67,7 +68,7 @@ class SelfTrain(Refiner):
         self, images: np.ndarray, codes: np.ndarray, labels: np.ndarray, n_clusters: int, context: Context
     ) -> Self:
         self.shape_, self.n_clusters_ = images.shape[1:], n_clusters
-        torch.manual_seed(context.seed)
+        seed_torch(context.seed, context.trainer.device)
         network = small_cnn(self.shape_, n_clusters)
         schedule = Schedule(
             steps=self.steps or int(np.interp(len(images), [10_000, 70_000], [1_200, 3_000])),

@@ -1,0 +1,1 @@
+"""Files to tables and back: cells, sheets, series, images, texts, samples and joins."""

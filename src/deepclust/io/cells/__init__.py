@@ -1,0 +1,1 @@
+"""Numbers, dates, times and vectors as people spell them."""

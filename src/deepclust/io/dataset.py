@@ -1,0 +1,144 @@
+"""A data set as the commands see it."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from deepclust.describing.measures import Scale
+from deepclust.io.cells.column import Cells, first_spellings
+from deepclust.io.decoding import printable_name
+from deepclust.rows import Rows, check_size, joined, taken
+
+_EACH_ROW = ("rows", "labels", "ids", "lines", "extras", "times", "spans")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dataset:
+    """Rows to cluster, and what is known about them but must not reach training.
+
+    Parameters
+    ----------
+    name
+        What messages and the report call it.
+    rows
+        In any form that `fit` takes.
+    labels
+        True classes, for scoring only; None or NaN where unknown.
+    ids
+        What names each row in the output; by default its position, from 0.
+    counts_classes
+        Whether there are to be as many clusters as classes, unless the user says otherwise.
+    channels, parsers
+        The names of series' channels, and how the file spelt their readings.
+    extras
+        Columns to profile the clusters by.
+    times, time_name, time_scale
+        Each series' first and last time, and what the times are.
+    spans
+        Each window's "start" and "end", as the input wrote them.
+    owners
+        The series or window that each line of a long table belongs to.
+    places
+        Where each row first stood in the input, if the rows were sorted since.
+    lines, left_out
+        Each row's line in the file, and why each other line is no row, by its number.
+    notes
+        What the user should know of how the input was read, such as files that were skipped.
+    """
+
+    name: str
+    rows: Rows
+    labels: np.ndarray | None = None
+    ids: np.ndarray | None = None
+    counts_classes: bool = True
+    channels: list[str] = field(default_factory=list)
+    parsers: dict[str, Any] = field(default_factory=dict)
+    extras: pd.DataFrame | None = None
+    times: np.ndarray | None = None
+    time_name: str = "step"
+    time_scale: Scale = "number"
+    spans: pd.DataFrame | None = None
+    owners: pd.Series | None = None
+    places: np.ndarray | None = None
+    lines: np.ndarray | None = None
+    left_out: dict[int, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", printable_name(str(self.name)))
+        object.__setattr__(self, "notes", [printable_name(note) for note in self.notes])
+
+    @property
+    def row_ids(self) -> np.ndarray:
+        """Each row's ID."""
+        return np.arange(len(self.rows)) if self.ids is None else self.ids
+
+    @property
+    def input_order(self) -> np.ndarray:
+        """The rows' positions, in the order in which the input had them."""
+        return np.arange(len(self.rows)) if self.places is None else np.argsort(self.places, kind="stable")
+
+    def at(self, positions: np.ndarray) -> "Dataset":
+        """Return some of the rows, with all the notes.
+
+        Parameters
+        ----------
+        positions
+            The rows to keep, from 0.
+        """
+        if np.array_equal(positions, np.arange(len(self.rows))):
+            return self
+        each_row = {name: getattr(self, name) for name in _EACH_ROW if getattr(self, name) is not None}
+        some = {name: taken(values, positions) for name, values in each_row.items()}
+        return replace(self, **some, places=None, owners=None)
+
+    @property
+    def n_classes(self) -> int:
+        """How many different true labels there are."""
+        return 0 if self.labels is None else pd.Series(self.labels).nunique()
+
+    @property
+    def lines_left_out(self) -> dict[str, list[int]]:
+        """The lines that are no rows, by the reason."""
+        lines = defaultdict(list)
+        for line, reason in self.left_out.items():
+            lines[reason].append(line)
+        return dict(lines)
+
+    @property
+    def remarks(self) -> list[str]:
+        """The notes, and a sentence for each reason to leave a line out."""
+        sentences = (
+            f"Left out line{'s' * (len(n) > 1)} {_ranges(n)}: {why}."
+            for why, n in self.lines_left_out.items()
+        )
+        return [*self.notes, *sentences]
+
+
+def _ranges(numbers: list[int], most: int = 100) -> str:
+    runs = np.split(np.array(numbers[:100_000]), np.flatnonzero(np.diff(numbers[:100_000]) != 1)[:most] + 1)
+    shown = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:most])
+    return shown + f" and {rest:,} more" if (rest := len(numbers) - sum(map(len, runs[:most]))) else shown
+
+
+def whole(parts: Iterable[Dataset]) -> Dataset:
+    """Return a data set's parts as one."""
+    kept, size = [], 0
+    for part in parts:
+        check_size(size := size + getattr(part.rows, "size", 0))
+        kept.append(part)
+    each_row = {name: [getattr(part, name) for part in kept] for name in _EACH_ROW}
+    dataset = replace(
+        kept[0],
+        **{name: joined(pieces) for name, pieces in each_row.items() if pieces[0] is not None},
+        left_out={line: reason for part in kept for line, reason in part.left_out.items()},
+        notes=list(dict.fromkeys(itertools.chain.from_iterable(part.notes for part in kept))),
+    )
+    if dataset.labels is None or len(kept) == 1:
+        return dataset
+    return replace(dataset, labels=first_spellings(Cells(pd.Series(dataset.labels))))

@@ -1,0 +1,1 @@
+"""Time series from tables, archives and Python containers, and windows cut from recordings."""

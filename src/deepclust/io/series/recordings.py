@@ -1,0 +1,81 @@
+"""Recordings in Python, and knowing one when it comes as a table."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from deepclust.io.cells.column import Cells
+from deepclust.io.dataset import Dataset
+from deepclust.io.frames import as_table, named_frame
+from deepclust.io.options import ReadOptions
+from deepclust.io.parts import Part
+from deepclust.io.series.panels import are_series, as_series
+from deepclust.io.series.readings import Readings
+from deepclust.io.series.tables import from_long, rising_times
+from deepclust.io.series.windows import cut, window_advice
+from deepclust.io.tables import set_apart
+from deepclust.rows import as_numbers
+
+
+def windows(
+    recording: Any,
+    window: int | str,
+    stride: int | str | None = None,
+    *,
+    time: str | None = None,
+    id: str | None = None,
+    describe: list[str] | None = None,
+) -> Dataset:
+    """Cut one long recording, or several, into windows.
+
+    Parameters
+    ----------
+    recording
+        A frame with a row for each reading and a column for each channel; an array whose longer axis is time;
+        or a list of (channels, time) arrays.
+    window
+        How many readings a window has, or how long it lasts, as "30s".
+    stride
+        The same, from one window's start to the next. By default they do not overlap.
+    time
+        The column of times. By default, an index of times, or else a column that always rises.
+    id
+        The column that tells recordings apart.
+    describe
+        Columns that are no channels, to profile the clusters by.
+
+    Returns
+    -------
+    Dataset
+        Fit a model on its `rows`. Give the whole of it to `explain`, for the times and the timeline.
+    """
+    options = ReadOptions(id=id, time=time, describe=describe or (), window=window, stride=stride).check()
+    if (frame := named_frame(recording)) is None:
+        if not are_series(recording):
+            values = np.atleast_2d(as_numbers(recording, (1, 2), "a recording"))
+            recording = [values.T if len(values) > values.shape[1] else values]
+        return cut(Readings.of(Dataset(name="recording", rows=as_series(recording))), window, stride)
+    if time is None and frame.index.dtype.kind in "Mm":
+        frame = frame.reset_index()
+        options.time = str(frame.columns[0])
+    part = Part(pd.DataFrame(as_table(frame)).reset_index(drop=True), np.arange(len(frame)) + 1)
+    return from_long(set_apart(part, "recording", options), options, {})
+
+
+def with_hint(table: Dataset) -> Dataset:
+    """Return a table with a note on windows, if it has a clock and numbers that follow from line to line."""
+    if not isinstance(table.rows, pd.DataFrame) or len(table.rows) < 500 or table.rows.shape[1] > 100:
+        return table
+    frame = table.rows.head(2_000)
+    named = (name for name in frame if re.search(r"(?i)time|date|stamp|zeit|^(t|ts|secs?|seconds)\b", name))
+    if (clock := next((name for name in named if rising_times(Cells(frame[name]))), None)) is None:
+        return table
+    numbers = frame.drop(columns=clock).select_dtypes("number")
+    numbers = numbers.loc[:, numbers.nunique() > 10]
+    if numbers.empty or not (numbers.diff().var() < numbers.var()).mean() >= 0.5:
+        return table
+    hint = f"This looks like a recording over {clock!r}, and each line is clustered by itself."
+    return replace(table, notes=[*table.notes, f"{hint} {window_advice(len(table.rows))}"])
