@@ -9,7 +9,7 @@ from dask.distributed import Client
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
-from deepclust import AutoCluster, load
+from deepclust import AutoCluster
 
 COLUMNS = {"cluster": "int64", "confidence": "float64", "outlier": "bool"}
 
@@ -35,10 +35,8 @@ if __name__ == "__main__":
         dd.from_pandas(table, npartitions=8).to_parquet(folder / "rows")
 
         rows = dd.read_parquet(folder / "rows")
-        AutoCluster(random_state=0).fit(rows.sample(frac=0.05, random_state=0).compute()).save(
-            folder / "model"
-        )
-        model = load(folder / "model")  # It holds no rows, so it is small to send.
+        sample = rows.sample(frac=0.05, random_state=0).compute()
+        model = AutoCluster(random_state=0).fit(sample)  # Dask pickles it without its rows.
         rows.map_partitions(label, model, meta=COLUMNS).to_parquet(folder / "labels")
 
         labels = dd.read_parquet(folder / "labels").compute()["cluster"]

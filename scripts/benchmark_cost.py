@@ -1,12 +1,16 @@
 """Measure the time and peak memory of whole commands, in pairs.
 
-    python scripts/benchmark_cost.py [mnist] [npy] [parquet] [csv] [mixed] [wide]
+    python scripts/benchmark_cost.py [mnist] [npy] [parquet] [csv] [mixed] [wide] [picture] [formatted] [keys]
 
-"mnist" holds model=auto against model=n2d, and "wide" a CSV against the same array. The others hold a
-made-up table against one with a tenth of the rows. Each run is a new process with an empty cache, and leaves
+"mnist" holds model=auto against model=n2d, and "wide" a CSV against the same array. "picture" holds
+texts with an inline picture against those with a tenth of it, and "formatted" a workbook with a formatted
+cell far below its table against one without. The others hold a made-up table against one with a tenth of the
+rows.
+ Each run is a new process with an empty cache, and leaves
 its result in outputs/benchmarks/.
 """
 
+import base64
 import json
 import os
 import subprocess
@@ -19,6 +23,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv, parquet
@@ -66,6 +71,37 @@ def mixed(n_rows: int, folder: Path) -> list[str]:
     return ["cluster", "rows.csv", "-k", "auto", "--labels", "segment"]
 
 
+def picture(length: int, folder: Path) -> list[str]:
+    """Write short texts, and one that holds a picture of so many characters."""
+    encoded = base64.b64encode(np.random.default_rng(0).bytes(length * 3 // 4)).decode()
+    texts = [f"The {thing} number {n} came late" for n in range(30) for thing in ("parcel", "refund")]
+    (folder / "texts.txt").write_text("\n".join([*texts, f"See ![](data:image/png;base64,{encoded})"]))
+    return ["cluster", "texts.txt", "-k", "2"]
+
+
+def formatted(last_row: int, folder: Path) -> list[str]:
+    """Write a workbook of 300 rows, with an empty cell in bold on this row."""
+    book = openpyxl.Workbook()
+    for row in [["x", "y"], *make_blobs(300, random_state=0)[0].tolist()]:
+        book.active.append(row)
+    book.active.cell(last_row, 26).font = openpyxl.styles.Font(bold=True)
+    book.save(folder / "rows.xlsx")
+    return ["cluster", "rows.xlsx", "--join"]
+
+
+def keys(n_rows: int, folder: Path) -> list[str]:
+    """Write JSON Lines whose inner keys are as many as its rows."""
+    values, products = (
+        make_blobs(n_rows, random_state=0)[0],
+        np.random.default_rng(0).integers(n_rows, size=n_rows),
+    )
+    records = (
+        {"x": x, "y": y, "items": {f"sku{n}": 1}} for (x, y), n in zip(values.tolist(), products, strict=True)
+    )
+    (folder / "rows.jsonl").write_text("\n".join(map(json.dumps, records)))
+    return ["cluster", "rows.jsonl"]
+
+
 def measure(name: str, arguments: Callable[[Path], list[str]]) -> np.ndarray:
     out = Path("outputs", "benchmarks", name).resolve()
     with tempfile.TemporaryDirectory() as folder:
@@ -96,6 +132,9 @@ PAIRS = {
     },
     "wide": {end: partial(wide, end) for end in ("npy", "csv")},
     "mixed": {rows: partial(mixed, rows) for rows in (50_000, 500_000)},
+    "picture": {length: partial(picture, length) for length in (200_000, 2_000_000)},
+    "formatted": {row: partial(formatted, row) for row in (2, 1_000_000)},
+    "keys": {rows: partial(keys, rows) for rows in (4_000, 40_000)},
 }
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ def evoc(texts, vectors, k, seed):
 
 def network_for(texts, name):
     name, revision, _ = sentences.locate(name or sentences.model_for(texts))
-    return name, sentences.network(name, revision, "cpu")
+    return name, sentences.embedder(name, revision, "cpu").model
 
 
 def vectors_of(set_name, texts, model):
@@ -57,7 +57,7 @@ def vectors_of(set_name, texts, model):
     if not (path := Path("outputs/vectors", f"{set_name}.{name}.npy")).exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         network, start = network_for(texts, model)[1], time.perf_counter()
-        np.save(path, sentences.embed(texts, network))
+        np.save(path, sentences.Embedder(network).embed(texts, ""))
         print(f"{set_name}: {name} embedded in {time.perf_counter() - start:.0f} s", flush=True)
     return np.load(path)
 
@@ -92,7 +92,7 @@ def sccl(texts, vectors, k, model, steps=100):
         loss.backward()
         optimiser.step()
     network.max_seq_length = 256
-    return sentences.embed(texts, network.eval())
+    return sentences.Embedder(network.eval()).embed(texts, "")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Nothing of the user's is lost, and nothing of their data is left lying about."""
 
+import os
 import shutil
 import socket
 from pathlib import Path
@@ -8,9 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from deepclust import load
+from deepclust import DeepClustering, explain, load
 from deepclust.cli import own_data
 from deepclust.cli.destinations import FIGURES, claimed
+from deepclust.errors import InputError
 from deepclust.kinds import streams
 from deepclust.report.page import DRAWINGS
 
@@ -109,3 +111,53 @@ def test_a_cache_or_a_log_that_cannot_be_written_costs_one_line_each(cli, result
     output = cli("train", "model=kmeans", "manifold=pca", "cache_dir=blocked/cache", "hydra.run.dir=run")
     assert output.out.count("without the cache") == output.out.count("run.log, which cannot") == 1
     assert result("run")["status"] == "ok" and not output.err
+
+
+def test_overwrite_spares_a_file_that_the_earlier_run_did_not_write(cli, customers):
+    customers.to_csv("a.csv", index=False)
+    command = ["cluster", "a.csv", "-k", 2, "--model", "kmeans", "--out", "out", "--overwrite"]
+    cli(*command)
+    write("out/joined.csv")
+    assert "joined.csv that is not from an earlier run" in cli(*command, "--join", code=1).err
+    cli(*command)
+    cli("edit", "out", "--name", "0=x", "--out", "edited")
+    assert Path("out/joined.csv").read_text() == "mine" and not Path("edited/joined.csv").exists()
+    write("out/figures/timeline.png")
+    assert "timeline.png that is not" in cli(*command, code=1).err
+
+
+def test_a_sweeps_tables_replace_no_table_of_the_users(cli):
+    write("sweep/table.tex")
+    sweep = [
+        "train",
+        "-m",
+        "model=kmeans",
+        "data=file",
+        "data.path=rows.npy",
+        "report=false",
+        "hydra.sweep.dir=sweep",
+    ]
+    assert "table.tex that is not from a sweep" in cli(*sweep, code=1).err
+    assert Path("sweep/table.tex").read_text() == "mine"
+
+
+def test_a_report_is_saved_only_as_a_page_and_only_over_a_report(blobs):
+    found = explain(DeepClustering(3, encoder=None).fit(blobs[0]), blobs[0])
+    write("index.html")
+    for name, cause in {"report.pdf": "end in .html", "index.html": "not an earlier report"}.items():
+        with pytest.raises(InputError, match=cause):
+            found.save(name)
+    for _ in range(2):
+        found.save("report.html")
+
+
+def test_a_result_is_replaced_where_a_link_to_a_folder_cannot_be_turned(cli, monkeypatch, result):
+    def as_on_windows(source, target, replace=os.replace):
+        if Path(target).is_dir():
+            raise PermissionError(13, "Access is denied")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", as_on_windows)
+    for count in (2, 3):
+        cli(*CLUSTER, "-k", count, "--overwrite")
+    assert result("out")["n_clusters"] == load("out/model").n_clusters_ == 3

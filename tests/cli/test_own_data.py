@@ -9,6 +9,7 @@ from PIL import Image
 from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
+import deepclust
 from deepclust import AutoCluster, load
 from deepclust.cli import own_data
 
@@ -178,3 +179,35 @@ def test_a_long_tables_model_has_its_labels_in_the_files_order(cli):
     Path("a.csv").write_text("\n".join(["who,t,v", *lines]))
     cli("cluster", "a.csv", "--id", "who", "--time", "t", "-k", 2, "--model", "kmeans", "--out", "out")
     assert load("out/model").labels_.tolist() == pd.read_csv("out/labels.csv")["cluster"].tolist()
+
+
+def test_the_version(cli):
+    assert cli("--version").out == f"deepclust {deepclust.__version__}\n"
+
+
+def test_one_class_gives_no_scores(cli, customers, result):
+    customers.assign(segment=np.where(customers.index < 30, "fraud", "")).to_csv("a.csv", index=False)
+    printed = cli("cluster", "a.csv", "--labels", "segment", "--out", "out").out
+    assert (
+        "fewer than two classes" in printed and "ACC" not in printed and "acc" not in result("out")["metrics"]
+    )
+
+
+def test_a_category_with_only_rare_values_is_left_out_with_the_reason(cli, customers, result):
+    customers.assign(store=[f"s{n // 3}" for n in range(120)]).to_csv("a.csv", index=False)
+    cli("cluster", "a.csv", "--role", "store=category", "-k", 3, "--out", "out")
+    cli("predict", "out", "a.csv", "--out", "new.csv")
+    assert ["store", "ignore", "no value has 5 rows"] in result("out")["columns"]
+
+
+def test_new_rows_need_no_column_that_was_left_out_as_noise(cli, result):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(blobs(rng, 300, 6, 5, apart=12)[0]).add_prefix("x")
+    table.assign(luck=rng.random(300)).to_csv("a.csv", index=False)
+    table.to_csv("b.csv", index=False)
+    cli("cluster", "a.csv", "--out", "out")
+    cli("predict", "out", "b.csv", "--out", "new.csv")
+    cli("cluster", "b.csv", "--like", "out", "--out", "again")
+    assert result("out")["noise_columns"] == ["luck"]
+    for path in ("new.csv", "again/labels.csv"):
+        assert labels(path)["cluster"].equals(labels("out/labels.csv")["cluster"])

@@ -9,7 +9,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from deepclust import DeepClustering, load, refit
 from deepclust.io import sampling
+from deepclust.training.trainer import Trainer
 
 FORMULA = '=HYPERLINK("x")'
 
@@ -109,3 +111,89 @@ def test_a_streamed_files_clusters_go_by_their_size_in_all_of_it(cli, monkeypatc
     assert result("out")["n_rows_fitted"] == 100 and result("out")["cluster_sizes"] == [103, 102, 101, 100]
     for path in ("out/labels.csv", "out/joined.csv", "edited/joined.csv"):
         assert pd.read_csv(path)["cluster"].tolist() == np.array([2, 0, 3, 1])[group].tolist()
+
+
+def as_released(folder):
+    """Take out of a result what release 0.2.0 did not record."""
+    record = json.loads((path := Path(folder, "result.json")).read_text())
+    path.write_text(json.dumps({k: v for k, v in record.items() if k not in ("source_fingerprint", "files")}))
+
+
+@pytest.mark.parametrize("column", ["customer", "spend", "segment"])
+def test_an_edit_notices_one_changed_cell(column, cli, march, customers):
+    customers.loc[7, column] = customers.loc[8, column]
+    customers.to_csv("march.csv", index=False)
+    assert "has changed since" in cli("edit", "march", "--name", "0=x", "--out", "out", code=1).err
+
+
+def test_a_result_with_no_fingerprint_is_known_by_its_labels(cli, march, customers, result):
+    as_released("march")
+    cli("edit", "march", "--name", "0=x", "--out", "same")
+    assert "source_fingerprint" in result("same")
+    customers.assign(customer=customers["customer"].to_numpy()[::-1]).to_csv("march.csv", index=False)
+    assert "has changed since" in cli("edit", "march", "--name", "0=x", "--out", "out", code=1).err
+
+
+def test_an_edit_samples_as_many_rows_as_the_fit_did(cli, customers, monkeypatch, result):
+    customers.to_csv("a.csv", index=False)
+    cli("train", "data=file", "data.path=a.csv", "model=kmeans", "n_clusters=3", "hydra.run.dir=whole")
+    monkeypatch.setattr(sampling, "SAMPLE_ROWS", 80)
+    cli("cluster", "a.csv", "-k", 3, "--out", "sampled")
+    monkeypatch.setattr(sampling, "SAMPLE_ROWS", 50)
+    for old, n_fitted in {"whole": None, "sampled": 80}.items():
+        cli("edit", old, "--name", "0=x", "--out", f"{old}-edited")
+        assert result(f"{old}-edited").get("n_rows_fitted") == n_fitted
+
+
+@pytest.mark.parametrize("model", ["auto", "gmm"])
+def test_like_takes_the_options_that_agree_with_the_old_model(model, cli, customers):
+    customers.to_csv("a.csv", index=False)
+    command = [
+        "cluster",
+        "a.csv",
+        "--model",
+        model,
+        "--kind",
+        "table",
+        "--ignore",
+        "segment",
+        "--ignore",
+        "Customer",
+    ]
+    command += ["--role", "city=category", "--weight", "age=2", "-k", 3]
+    cli(*command, "--out", "old")
+    cli(*command, "--like", "old/model", "--out", "new")
+    assert pd.read_csv("new/labels.csv")["cluster"].equals(pd.read_csv("old/labels.csv")["cluster"])
+    for flags in (["--model", "kmeans"], ["--ignore", "age"], ["--role", "city=ignore"], ["--kind", "text"]):
+        assert flags[0] in cli("cluster", "a.csv", "--like", "old", *flags, code=2).err
+
+
+@pytest.mark.parametrize("flag", ["--labels", "--id", "--describe", "--ignore"])
+def test_a_column_that_is_named_for_an_old_model_must_be_there(flag, cli, march):
+    assert (
+        "Did you mean 'segment'"
+        in cli("cluster", "march.csv", "--like", "march", flag, "segmnet", code=1).err
+    )
+
+
+def test_like_reports_two_of_three_groups_gone(cli, march, customers, result):
+    customers[customers["segment"] == customers["segment"][0]].to_csv("april.csv", index=False)
+    cli("cluster", "april.csv", "--like", "march", "--out", "april")
+    assert set(pd.read_csv("april/labels.csv")["cluster"]) == {march["cluster"][0]}
+    assert [each["change"] for each in result("april")["changes"]] == ["gone", "gone"]
+
+
+@pytest.mark.parametrize(("k", "counts"), [(2, [2]), (3, [3]), (5, [5]), ("2..2", [2]), ("4..5", [4, 5])])
+def test_like_gives_as_many_clusters_as_k_asks_for_whatever_was_edited(k, counts, cli, march):
+    cli("edit", "march", "--merge", "0,1", "--split", 0, "--out", "edited")
+    cli("cluster", "march.csv", "--like", "edited", "-k", k, "--out", "april")
+    assert pd.read_csv("april/labels.csv")["cluster"].nunique() in counts
+
+
+def test_a_result_from_a_gpu_is_edited_and_refitted_where_there_is_none(cli, march):
+    load("march/model").set_params(trainer=Trainer(accelerator="mps")).save("march/model")
+    cli("edit", "march", "--split", 0, "--out", "edited")
+    cli("cluster", "march.csv", "--like", "march", "--out", "april")
+    assert pd.read_csv("april/labels.csv")["cluster"].equals(march["cluster"])
+    model = DeepClustering(3, encoder=None, random_state=0).fit(np.eye(9))
+    assert refit(model.set_params(trainer=Trainer(accelerator="mps")), np.eye(9)).n_clusters_ == 3

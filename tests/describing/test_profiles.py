@@ -26,7 +26,7 @@ def test_a_cluster_is_described_in_its_columns_own_units():
     )
     found = profiles(measures(table), np.arange(10) // 5, [1])[1]
     assert found.description == "spend 3 times the rest (30); day mostly Sat"
-    assert found.traits[1] == Trait("day", "day mostly Sat", "Sat: 80%", "0%")
+    assert found.traits[1] == Trait("day", "day mostly Sat", "Sat: 80%", "0%", is_shareable=False)
     assert (found.rule.text, found.rule.precision, found.rule.recall) == ("spend >= 20", 1, 1)
 
 

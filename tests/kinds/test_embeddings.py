@@ -1,10 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import normalize
 
-from deepclust import AutoCluster
+from deepclust import AutoCluster, load
 from deepclust.errors import InputError
 from deepclust.kinds import find_kind
 from deepclust.stages.manifolds import Smooth
@@ -68,3 +69,33 @@ def test_every_value_of_a_long_vector_counts_in_a_fingerprint():
     vectors[1, 700] = 1
     first, second = (fingerprint(pd.DataFrame({"v": [each], "n": [1]})) for each in vectors)
     assert first != second
+
+
+@pytest.mark.parametrize(
+    "held", [np.ndarray.tolist, torch.tensor, lambda X: list(torch.tensor(X).bfloat16())]
+)
+def test_unit_vectors_are_recognised_however_they_are_held(held):
+    assert AutoCluster(5, random_state=0).fit(held(normalize(VECTORS[:, :48]))).kind_ == "embeddings"
+
+
+def test_all_rows_decide_whether_they_are_embeddings_and_which_columns_count():
+    unit = pd.DataFrame(normalize(np.tile(VECTORS[:, :48], (3, 1))))
+    sparse = unit.mask(np.outer(np.arange(600) < 300, np.arange(48) == 0), 0).pipe(normalize)
+    assert AutoCluster(5, random_state=0).fit(pd.DataFrame(sparse)).prepared_.shape[1] == 48
+    partly = unit * np.where(np.arange(600) < 300, 1, 9)[:, None]
+    for rows in (partly, partly[::-1]):
+        assert find_kind("auto", lambda each, rows=rows: each.recognises(rows)).name == "table"
+
+
+def test_a_named_text_beside_the_vectors_gives_the_keywords(cli, tickets):
+    groups = pd.factorize(tickets[1])[0]
+    table = pd.DataFrame({"body": tickets[0], "v": list(VECTORS[groups + 5 * (np.arange(90) % 30)])})
+    table.to_parquet("a.parquet")
+    table[["v"]].to_parquet("b.parquet")
+    printed = cli(
+        "cluster", "a.parquet", "--kind", "embeddings", "--text", "body", "-k", 3, "--out", "out"
+    ).out
+    cli("predict", "out", "b.parquet", "--out", "new.csv")
+    cli("edit", "out", "--split", 0, "--out", "edited")
+    assert any("garlic" in words for words in load("out/model").keywords_) and "garlic" in printed
+    assert pd.read_csv("new.csv")["name"].equals(pd.read_csv("out/labels.csv")["name"])

@@ -4,12 +4,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from PIL import Image
 
+from deepclust.errors import InputError
 from deepclust.io import pictures
 from deepclust.kinds.files import load_file
 from deepclust.kinds.images.kind import Images
+from deepclust.stages.encoders.backbone import cropped
 from deepclust.stages.prepare import Prepare
+from deepclust.training.trainer import Context
 
 
 def test_images_come_upright_in_one_size_and_strays_are_listed():
@@ -93,9 +97,31 @@ def test_the_backbone_sees_the_middle_that_its_config_names():
 
     encoder = Backbone(name="test_resnet.r160_in1k", size=32)
     encoder.weights_ = weights_of(network := timm.create_model(encoder.name, num_classes=0))
+    encoder.crop_mode_ = "center"
     side = round(40 * network.pretrained_cfg["crop_pct"])
     photos = np.random.default_rng(0).random((3, 3, 40, 80), np.float32)
     middle = np.s_[:, 20 - side // 2 : 20 + side // 2, 40 - side // 2 : 40 + side // 2]
     photos[1][middle] = photos[0][middle]
     first, same_middle, other = encoder.transform(photos)
     assert np.allclose(first, same_middle, atol=1e-6) and not np.allclose(first, other, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("mode", "shape"), [("center", (30, 30)), ("squash", (30, 60)), ("border", (60, 60))]
+)
+def test_a_backbones_crop_mode_is_followed(mode, shape):
+    part = cropped(torch.zeros(1, 3, 40, 80), 0.75, mode, fill=torch.ones(3, 1, 1))
+    assert part.shape[2:] == shape and part[0, 0, 0, 0] == (mode == "border") and part[0, 0, 15, 15] == 0
+
+
+def test_a_backbone_keeps_its_crop_mode_and_says_which_size_it_needs(monkeypatch):
+    import timm
+
+    from deepclust.stages.encoders import Backbone
+
+    create, photos = timm.create_model, np.zeros((2, 3, 80, 80), np.float32)
+    changes = {"pretrained": False, "pretrained_cfg_overlay": {"crop_mode": "squash"}}
+    monkeypatch.setattr(timm, "create_model", lambda name, **own: create(name, **own | changes))
+    assert Backbone(name="test_resnet.r160_in1k").fit(photos, Context()).crop_mode_ == "squash"
+    with pytest.raises(InputError, match="size=224"):
+        Backbone(name="levit_128s.fb_dist_in1k").fit(photos, Context())

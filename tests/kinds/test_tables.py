@@ -110,3 +110,15 @@ def test_blanks_take_the_median_and_infinity_is_refused():
     assert Table().fit(table, Prepare()).describe() == [("x", "number", "25.0% blank and set to the median")]
     with pytest.raises(InputError, match="'x' holds infinity"):
         Table().fit(table.fillna(np.inf), Prepare())
+
+
+def test_a_narrow_column_in_another_unit_is_not_erased_by_a_shared_scale():
+    table = pd.DataFrame(np.random.default_rng(0).uniform(0, 100, (120, 11))).add_prefix("sensor")
+    assert Table().fit(table, Prepare()).shared_
+    table["pressure"] = np.sin(np.arange(120)) + 2
+    assert Table().fit(table, Prepare()).transform(table)[:, -1].std() == pytest.approx(1)
+
+
+def test_long_ids_that_a_float_cannot_tell_apart_are_ids():
+    ids = 1_750_000_000_000_000_000 + np.cumsum(np.random.default_rng(0).integers(1, 90, 200))
+    assert infer_role(Cells(pd.Series(ids, name="x"))).role == "ignore"

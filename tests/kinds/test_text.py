@@ -1,15 +1,20 @@
+import json
 import shutil
 import subprocess
 import sys
+import unicodedata
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
+from saved_tables import save
 from sklearn.metrics import adjusted_rand_score
 from topics import OFF_TOPIC, TOPICS
 
-from deepclust import AutoCluster, load
+from deepclust import AutoCluster, explain, load, refit
 from deepclust.describing.keywords import keywords, words_of
 from deepclust.errors import InputError
 from deepclust.kinds.files import load_file
@@ -204,3 +209,112 @@ def test_the_real_encoder_tells_topics_apart():
     assert (
         adjusted_rand_score([0] * 10 + [1] * 10, model.labels_) == 1 and len(model.preparer_.revision_) == 40
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (unicodedata.normalize("NFD", "Gebühren"), ["gebühren"]),
+        ("İnternet", ["internet"]),
+        ("مُدَرِّسُون ភាសាខ្មែរ", ["مُدَرِّسُون", "ភាសាខ្មែរ"]),
+        (f"see ![](data:image/png;base64,{'Ab' * 500}) pasta", ["data", "image", "base64", "pasta"]),
+    ],
+)
+def test_a_word_keeps_its_marks_and_an_inline_picture_is_none(text, words):
+    assert set(words_of(text)) <= {unicodedata.normalize("NFC", word) for word in words}
+    assert words_of(text)[-1] == unicodedata.normalize("NFC", words[-1])
+
+
+def test_typical_texts_are_not_copies_of_one(tickets, fit):
+    texts = tickets[0] + tickets[0][:1] * 15
+    for rows in explain(fit(texts, 3), texts).clusters["typical"]:
+        assert len({texts[row] for row in rows}) == 3
+
+
+def with_prompts(folder, **config):
+    path = Path(shutil.copytree(folder, "prompted"), "config_sentence_transformers.json")
+    path.write_text(json.dumps(json.loads(path.read_text()) | config))
+    return "./prompted"
+
+
+def test_a_prefix_is_the_models_own_or_the_users_and_is_saved(tickets, fit, tiny_encoder, cli):
+    expected = fit(tickets[0], 3).prepared([f"today {text}" for text in tickets[0]])
+    own = fit(tickets[0], 3, with_prompts(tiny_encoder, prompts={"Clustering": "today ", "query": "my "}))
+    np.testing.assert_allclose(own.prepared_, expected, atol=1e-5)
+    Path("a.txt").write_text("\n".join(tickets[0]))
+    cli("cluster", "a.txt", "--text-model", tiny_encoder, "--text-prefix", "today ", "-k", 3, "--out", "out")
+    np.testing.assert_allclose(refit(load("out/model"), tickets[0]).prepared_, expected, atol=1e-5)
+
+
+def test_a_prompt_does_not_push_the_end_of_a_text_out(tickets, fit, tiny_encoder):
+    folder = with_prompts(tiny_encoder, prompts={"p": "the a my is with about "}, default_prompt_name="p")
+    first, second = fit(tickets[0], 3, folder).prepared(
+        ["card " * 9 + end * 3 for end in ("pasta ", "refund ")]
+    )
+    assert np.abs(first - second).max() > 1e-3
+
+
+def test_a_tokenizer_with_no_offsets_cuts_long_texts_too():
+    tokenizer = SimpleNamespace(is_fast=False, tokenize=lambda text: list(text.replace(" ", "")))
+    text = "ab cde " * 9 + "x" * 50
+    pieces = sentences.Embedder(SimpleNamespace(tokenizer=tokenizer)).pieces_of(text, room=12)
+    assert "".join(pieces) == text and max(len(tokenizer.tokenize(piece)) for piece in pieces) == 12
+
+
+def test_several_threads_may_use_one_model(tickets, fit):
+    model, long = fit(tickets[0], 3), [" ".join(tickets[0][n : n + 9]) for n in range(9)]
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            found = list(pool.map(model.prepared, [long] * 30))
+    finally:
+        sys.setswitchinterval(interval)
+    np.testing.assert_allclose(found, [model.prepared(long)] * 30, atol=1e-5)
+
+
+@pytest.fixture
+def snapshot(tiny_encoder, monkeypatch):
+    """The tiny model, as the hub's cache holds one."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(Path("hub").resolve()))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    folder = Path(shutil.copytree(tiny_encoder, f"hub/models--example--tiny/snapshots/{'a' * 40}"))
+    (folder.parents[1] / "refs").mkdir()
+    (folder.parents[1] / "refs/main").write_text(folder.name)
+    return folder
+
+
+def test_a_refit_keeps_the_text_models_revision(tickets, fit, snapshot):
+    model = fit(tickets[0], 3, "example/tiny")
+    (snapshot.parents[1] / "refs/main").write_text("b" * 40)
+    assert refit(model, tickets[0]).preparer_.revision_ == "a" * 40
+
+
+def test_a_model_with_only_pickled_weights_is_refused_for_that(tickets, fit, snapshot):
+    (snapshot / "model.safetensors").unlink()
+    with pytest.raises(InputError, match="no weights in the safetensors format"):
+        fit(tickets[0], 3, "example/tiny")
+
+
+def test_an_edit_is_told_where_the_text_model_has_moved(tickets, tiny_encoder, cli):
+    Path("a.txt").write_text("\n".join(tickets[0]))
+    cli("cluster", "a.txt", "--text-model", shutil.copytree(tiny_encoder, "here"), "-k", 3, "--out", "out")
+    Path("here").rename("there")
+    sentences._load.cache_clear()
+    assert "--text-model" in cli("edit", "out", "--name", "0=x", "--out", "edited", code=1).err
+    cli("edit", "out", "--name", "0=x", "--text-model", "there", "--out", "edited")
+    cli("predict", "edited", "a.txt", "--out", "new.csv")
+
+
+@pytest.mark.parametrize("form", ["csv", "parquet", "jsonl"])
+def test_an_empty_text_has_a_line_and_the_column_is_found_in_any_order(form, tickets, tiny_encoder, cli):
+    texts = [""] * 2_100 + tickets[0]
+    cli(
+        "cluster",
+        save([{"body": text} for text in texts], form),
+        "--text-model",
+        tiny_encoder,
+        "--out",
+        "out",
+    )
+    assert (pd.read_csv("out/labels.csv")["cluster"] >= 0).tolist() == list(map(bool, texts))

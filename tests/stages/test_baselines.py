@@ -17,6 +17,7 @@ from deepclust.stages.encoders import MLP, Contrastive, PlainVAE, Warped
 from deepclust.stages.finetune import DCNTuner, DECDATuner, FineTune, VaDETuner
 from deepclust.stages.finetune.dcn import follow
 from deepclust.stages.finetune.vade import gaussian_divergences
+from deepclust.training.trainer import Trainer
 
 
 def test_dcns_centres_move_as_they_would_row_by_row():
@@ -109,3 +110,9 @@ def test_decs_fine_tuning_improves_on_its_start_on_real_digits():
         start = model.initial_probabilities_.argmax(axis=1)
         gains.append(accuracy(digits.target, model.labels_) - accuracy(digits.target, start))
     assert np.mean(gains) > 0.01
+
+
+def test_dcn_takes_a_whole_number_as_its_prior_count(blobs):
+    model = DCN(3, trainer=Trainer(max_steps=2), random_state=0).set_params(finetune__init="kmeans")
+    whole, fraction = (model.set_params(finetune__prior_count=n).fit(blobs[0]).codes_ for n in (50, 50.0))
+    np.testing.assert_array_equal(whole, fraction)

@@ -3,6 +3,7 @@ import pytest
 from sklearn.datasets import load_digits
 from sklearn.manifold import trustworthiness
 
+from deepclust import DeepClustering
 from deepclust.stages.manifolds import Forces
 from deepclust.stages.manifolds.forces import memberships
 
@@ -32,3 +33,9 @@ def test_neighbours_stay_neighbours_and_a_seed_repeats():
     first, second = (Forces(n_components=2, random_state=0).fit_transform(pixels) for _ in range(2))
     assert trustworthiness(pixels, first) > 0.97
     np.testing.assert_array_equal(first, second)
+
+
+@pytest.mark.parametrize("dimensions", ["auto", "n_clusters"])
+def test_the_dimensions_may_follow_the_number_of_clusters(dimensions, blobs):
+    model = DeepClustering(3, encoder=None, manifold=Forces(n_components=dimensions, steps=50)).fit(blobs[0])
+    assert model.embedding_.shape == (150, 3)

@@ -1,11 +1,13 @@
 """A saved model holds no row of the user's."""
 
+import copy
+import pickle
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from own_stages import Cuts
+from own_stages import Brief, Cuts
 from scipy.spatial.distance import cdist
 from sklearn import cluster
 
@@ -69,3 +71,15 @@ def test_a_rare_category_is_not_named(customers):
 def test_a_table_of_rare_categories_alone_is_refused_with_the_reason():
     with pytest.raises(InputError, match="no value has 5 rows"):
         AutoCluster(2).fit(pd.DataFrame({"pet": ["cat", "dog"] * 4}))
+
+
+def test_a_pickle_holds_no_row_and_a_copy_still_does(blobs):
+    model = DeepClustering(3, encoder=MLP(hidden=[8], steps=20), finetune=Brief(), random_state=0).fit(
+        blobs[0]
+    )
+    pickled = pickle.dumps(model)
+    for rows in (blobs[0], model.prepared_, model.codes_, model.probabilities_, model.initial_probabilities_):
+        assert rows[7].tobytes() not in pickled
+    np.testing.assert_array_equal(pickle.loads(pickled).predict(blobs[0]), model.labels_)
+    for twin in (copy.copy(model), copy.deepcopy(model)):
+        np.testing.assert_array_equal(twin.codes_, model.codes_)

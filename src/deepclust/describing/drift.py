@@ -90,11 +90,10 @@ class Usual:
         shown = short(next(iter(measure.words[words == value]), value), 40)
         example = f"{shown} {now[value]:.0%}, against {before[value]:.0%}"
         others_now, others_before = max(1 - now[known.index].sum(), 0), max(1 - known.sum(), 0)
-        # Training's common values were picked for being common, so by chance alone they lose some of their
-        # share.
-        others_lead = others_now - others_before - np.sqrt(known / self.counts[n]).sum() * others_before
+        bias = _selection_bias(known.to_numpy(), self.counts[n])
+        others_lead = others_now - others_before - bias
         shares = np.array([[*known, others_before], [*now[known.index], others_now]])
-        moved = _moved_share(shares, np.array([self.counts[n], len(words)]))
+        moved = _moved_share(shares, np.array([self.counts[n], len(words)])) - bias
         if abs(lead[value]) >= 0.8 * max(others_lead, moved):
             return abs(lead[value]), example
         if others_lead >= 0.8 * moved:
@@ -103,6 +102,14 @@ class Usual:
                 f"values that were rare or absent are {others_now:.0%}, against {others_before:.0%}",
             )
         return moved, f"about {moved:.0%} of the rows have other values, such as {example}"
+
+
+def _selection_bias(shares: np.ndarray, count: int) -> float:
+    """Return about how much the commonest values of a sample lose in another, for having been picked as such.
+
+    Each is overrated by up to its standard error, and by less where few rows had other values.
+    """
+    return float(np.sqrt(shares / count).sum() * np.clip(3 * (1 - shares.sum()), 0, 1))
 
 
 def _moved_share(shares: np.ndarray, counts: np.ndarray) -> float:

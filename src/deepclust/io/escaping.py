@@ -11,7 +11,7 @@ from deepclust.io.decoding import valid_text
 
 _FORMULA_START = r"^\s*[=+@-]"
 _AMOUNT = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3} )? ?[\d.,'’\x{a0}\x{202f} ]*\d[.,]?(?:[eE][+-]?\d+)?"
-_UNIT = r"(?: ?(?:[%‰°\p{Sc}]|\pL)[^=(|!\r\n]*)?"
+_UNIT = r"(?: ?%| ?(?:[‰°\p{Sc}]|% ?\pL|[^\PLeE]|[eE]\pL)[^=(|!\r\n]*| [eE])?"
 """A word straight after a number makes no formula, so long as nothing could call a function or a program."""
 _HARMLESS = rf"^\s*(?:[+-](?:{_AMOUNT}{_UNIT}|(?i:inf|infinity)|\p{{Sc}})|[+-]+)\s*$"
 _LATEX = {

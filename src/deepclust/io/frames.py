@@ -210,7 +210,10 @@ def _inferred(column: pd.Series) -> pd.Series:
     if any(isinstance(cell, int | np.integer) and abs(int(cell)) >= MAX_EXACT_INTEGER for cell in cells):
         cells = [str(cell) if isinstance(cell, Number) and cell == cell else cell for cell in cells]
     column = pd.Series(cells, column.index, dtype=object)
-    if pd.api.types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float", "integer-na"):
+    inferred = pd.api.types.infer_dtype(column)
+    if inferred == "boolean":
+        return column.astype("boolean")
+    if inferred in ("integer", "floating", "mixed-integer-float", "integer-na"):
         return column.where(column.notna(), np.nan).astype(float)
     return column.infer_objects()
 

@@ -11,6 +11,7 @@ MAX_RARE_KEYS = 50
 RARE_SHARE, RARE_COUNT = 0.01, 5
 """A key is rare if under this share of the records have it, or under so many where that is a small share."""
 OTHER_FIELDS = "other fields"
+_PLAIN_TYPES = {str, int, float, bool, list, type(None)}
 
 Record = Mapping[str, object]
 
@@ -19,7 +20,9 @@ def flattened(record: Record, prefix: str = "") -> dict[str, object]:
     """Return a record's values by their dotted names."""
     flat: dict[str, object] = {}
     for name, value in record.items():
-        if isinstance(value, Mapping):
+        if type(value) in _PLAIN_TYPES and not prefix and type(name) is str and name.isascii():
+            flat[name] = value  # The usual case, which is worth its own line in a file of millions.
+        elif isinstance(value, Mapping):
             flat |= flattened(value, f"{prefix}{name}.")
         else:
             flat[valid_text(f"{prefix}{name}")] = value
@@ -38,7 +41,9 @@ class Keys:
     def add(self, records: Sequence[Record]) -> None:
         """Take in some flat records."""
         self.n_records += len(records)
-        self._filled.update(name for each in records for name, value in each.items() if value is not None)
+        for record in records:
+            if not record.keys() <= self._filled:
+                self._filled.update(name for name, value in record.items() if value is not None)
         for names, count in Counter(map(tuple, records)).items():
             for place, name in enumerate(names):
                 self._counts[name] += count

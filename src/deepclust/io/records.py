@@ -5,10 +5,10 @@ import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -88,14 +88,15 @@ class RecordReader:
         evidence = Evidence()
         for block in self._blocks():
             self._keys.add(block)
-            texts, columns = [], []
-            for name, value in itertools.chain.from_iterable(record.items() for record in block):
-                cell_type = _cell_type(value)
-                if cell_type is not None:
-                    self._cell_types[name].add(cell_type)
-                if cell_type in ("text", "other"):
-                    texts.append(_text(value))
-                    columns.append(numbers[name])
+            texts: list[str] = []
+            columns: list[int] = []
+            for name, cells in _cells_by_key(block):
+                cell_types = _cell_types(cells)
+                self._cell_types[name] |= cell_types
+                if cell_types & {"text", "other"}:
+                    worded = [cell for cell in cells if type(cell) is str or _cell_type(cell) == "other"]
+                    texts += map(_text, worded)
+                    columns += [numbers[name]] * len(worded)
             evidence.add(pa.array(texts, pa.large_string()), np.array(columns, int))
         types = evidence.conclude({number: name for name, number in numbers.items()}, stated)
         only_text = {name for name, own in self._cell_types.items() if own == {"text"}}
@@ -152,6 +153,28 @@ class RecordReader:
         return None
 
 
+def _cells_by_key(records: Sequence[Record]) -> Iterator[tuple[str, Sequence[object]]]:
+    """Yield each key with its cells, once for each set of keys that the records have."""
+    alike: dict[tuple[str, ...], list[Iterable[object]]] = defaultdict(list)
+    for record in records:
+        alike[tuple(record)].append(record.values())
+    for names, rows in alike.items():
+        yield from zip(names, zip(*rows, strict=True), strict=True)
+
+
+def _cell_types(cells: Sequence[Any]) -> set[CellType]:
+    """Return the types among some cells.
+
+    Those that are all text, or all finite fractions, are seen at once.
+    """
+    python_types = set(map(type, cells))
+    if python_types == {str}:
+        return {"text"}
+    if python_types == {float} and math.isfinite(sum(cells)):
+        return {"fraction"}
+    return {cell_type for cell_type in map(_cell_type, cells) if cell_type is not None}
+
+
 def _cell_type(value: object) -> CellType | None:
     """Return the type of a cell, or None for a blank."""
     if value is None:
@@ -174,6 +197,8 @@ def _cell_type(value: object) -> CellType | None:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, str):
+        return valid_text(value)
     if value is None or value != value:
         return ""
     return unambiguous_text(value) if isinstance(value, float) else valid_text(str(value))

@@ -130,7 +130,7 @@ def bands(
 
 
 def _at_level_of(model: np.ndarray, series: np.ndarray) -> np.ndarray:
-    (level, size), (own_level, own_size) = moments(model), moments(series)
+    (level, size), (own_level, own_size) = moments([model]), moments([series])
     return level + size * (series - own_level) / own_size
 
 

@@ -144,13 +144,18 @@ def write_tables(
 
 
 def _check_replaceable(folder: Path, names: list[str]) -> None:
-    """Refuse to replace files unless the folder's table.csv, which is written first, is a sweep's."""
+    """Refuse to replace files, unless the folder has a CSV of an earlier table, as those are
+    written first.
+    """
     taken = [name for name in names if (folder / name).exists()]
-    try:
-        is_ours = {"setting", "data", "metric"} <= set(pd.read_csv(folder / "table.csv", nrows=0))
-    except (OSError, ValueError):
-        is_ours = False
-    if taken and not is_ours:
+    if taken and not any(_is_table_of_runs(folder / name) for name in taken if name.endswith(".csv")):
         raise InputError(
             f"{folder} holds a {taken[0]} that is not from a sweep. Move it, and run `deepclust table`."
         )
+
+
+def _is_table_of_runs(path: Path) -> bool:
+    try:
+        return {"setting", "data"} <= set(pd.read_csv(path, nrows=0))
+    except (OSError, ValueError):
+        return False

@@ -49,7 +49,10 @@ def derive_seed(seed: int, name: str) -> int:
 def own_code() -> str:
     """Return a hash of the code that fits models, so that an edited checkout reuses no old result."""
     package = Path(__file__).parents[1]
-    patterns = ("*.py", *(f"{part}/**/*.py" for part in ("nn", "training", "judging", "stages", "kinds")))
+    patterns = (
+        "*.py",
+        *(f"{part}/**/*.py" for part in ("nn", "training", "judging", "stages", "kinds", "io")),
+    )
     return fingerprint([path.read_bytes() for pattern in patterns for path in sorted(package.glob(pattern))])
 
 

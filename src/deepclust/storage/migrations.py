@@ -213,12 +213,26 @@ def _mark_noise_columns(model: dict[str, Any], arrays: Arrays) -> None:
         start += width
 
 
+_SIGNATURES = {
+    "kind/text": {"probe_", "revision_"},
+    "kind/embeddings": {"columns_", "others_"},
+    "kind/images": {"offset_", "crop_"},
+    "kind/table": {"roles_", "blanks_"},
+    "encoder/backbone": {"name", "size", "crop", "weights_"},
+}
+"""A user's subclass of one of our classes has no tag, and is known by the attributes that it inherits."""
+
+
 def _tagged(node: Any) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield the tag and the state of each of our objects, inner ones first."""
     for child in list(node.values()) if isinstance(node, dict) else node if isinstance(node, list) else ():
         yield from _tagged(child)
     if isinstance(node, dict) and isinstance(node.get("tag"), str) and "state" in node:
         yield node["tag"], node["state"]
+    elif isinstance(node, dict) and isinstance(node.get("class"), str) and "state" in node:
+        yield from (
+            (tag, node["state"]) for tag, names in _SIGNATURES.items() if names <= node["state"].keys()
+        )
 
 
 MIGRATIONS = [_to_format_2, _to_format_3, _to_format_4, _to_format_5]

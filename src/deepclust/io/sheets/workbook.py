@@ -1,6 +1,7 @@
 """A sheet of an Excel workbook, as the user sees it. Time and memory follow its filled cells."""
 
 import datetime as dt
+import itertools
 import re
 import zipfile
 from collections.abc import Iterable
@@ -63,25 +64,28 @@ class Sheet:
         Under a known `header`, it also counts for every named column that it spans.
         """
         rows = [list(row) for row in self.rows] if self.merged else self.rows
-        for merged in self.merged:
-            top_row = self.rows[merged.top] if merged.top < len(rows) else []
-            text = top_row[merged.left] if merged.left < len(top_row) else ""
-            if not text:
-                continue
-            columns = _covered_columns(merged, top_row, header)
+        texts = {each: self._text_at(each.top, each.left) for each in self.merged}
+        texts = {merged: text for merged, text in texts.items() if text}
+        for merged, text in texts.items():
             for row in rows[merged.top : merged.bottom + 1]:
-                for column in columns:
-                    _put(row, column, text)
+                _put(row, merged.left, text)
+        for merged, text in texts.items():
+            columns = _other_columns(merged, rows[merged.top], header) if header else []
+            for row, column in itertools.product(rows[merged.top : merged.bottom + 1], columns):
+                _put(row, column, text)
         return Grid.of(rows, range(1, len(rows) + 1), sheet_width=max(map(len, rows), default=0))
 
+    def _text_at(self, row: int, column: int) -> str:
+        return self.rows[row][column] if row < len(self.rows) and column < len(self.rows[row]) else ""
 
-def _covered_columns(merged: MergedRange, row: list[str], header: Header | None) -> list[int]:
-    """Return the columns for which a merged cell is the value. A heading or a total's label is no value."""
+
+def _other_columns(merged: MergedRange, row: list[str], header: Header) -> list[int]:
+    """Return the further columns for which a merged cell is the value. A heading or "Total" is no value."""
     is_heading = len(row) - row.count("") == 1 or SUMMARY.match(row[merged.left])
-    if header is None or merged.top + 1 < header.first_data_line or is_heading:
-        return [merged.left]
+    if merged.top + 1 < header.first_data_line or is_heading:
+        return []
     others = range(merged.left + 1, min(merged.right + 1, len(header.cells)))
-    return [merged.left, *(column for column in others if header.cells[column])]
+    return [column for column in others if header.cells[column]]
 
 
 def _put(row: list[str], column: int, text: str) -> None:

@@ -8,6 +8,7 @@ from deepclust.describing.measures import DAY, Measure, figures, with_unit
 from deepclust.io.dataset import Dataset
 from deepclust.io.series.resampling import aligned, moments, valid_span
 from deepclust.kinds.curves import MOST_CHANNELS, Curves
+from deepclust.rows import power_of_two_scale
 
 
 def curves_of(data: Dataset, *, levels: bool = True) -> Curves:
@@ -24,7 +25,8 @@ def measures(curves: Curves, length: int) -> Iterator[Measure]:
     lasting = np.array([np.ptp(curves.ends(row)) for row in range(len(values))]) * length / (length - 1)
     third = max(length // 3, 1)
     for series, name, unit in zip(values.transpose(1, 0, 2), curves.names, curves.units, strict=False):
-        level, spread = series.mean(axis=1), series.std(axis=1)
+        unit_size = power_of_two_scale(series)
+        level, spread = series.mean(axis=1), (series / unit_size).std(axis=1) * unit_size
         varied = np.where(spread > 1e-10 * np.abs(level), 1, np.nan)
         power = np.abs(np.fft.rfft(series - level[:, None], 4 * length))[:, 4:]
         period = varied * lasting * 4 / (4 + power.argmax(axis=1))
@@ -42,7 +44,10 @@ def measures(curves: Curves, length: int) -> Iterator[Measure]:
             yield Measure(
                 f"{name} period".strip(), period * (DAY if curves.scale == "date" else 1), "duration"
             )
-        yield Measure(f"{name} roughness".strip(), np.diff(series).std(axis=1) / (varied * spread))
+        yield Measure(
+            f"{name} roughness".strip(),
+            np.diff(series / unit_size).std(axis=1) / (varied * spread / unit_size),
+        )
         yield Measure(
             f"{name} peak position".strip(), varied * 100 * series.argmax(axis=1) / (length - 1), unit="%"
         )
@@ -56,7 +61,7 @@ def reason(
     `scale` is the channels' means and deviations, or None where each series was scaled by its own.
     """
     series = curves.rows[row][:, valid_span(curves.rows[row])]
-    mean, deviation = moments(series) if scale is None else scale
+    mean, deviation = moments([series]) if scale is None else scale
     gaps = np.ma.filled(values - nearest, 0)
     channel = int(np.square(gaps).sum(axis=1).argmax())
     squares, length = np.square(gaps[channel]), gaps.shape[1]

@@ -148,10 +148,11 @@ def text_columns(frame: pd.DataFrame, *, alone: bool) -> list[str]:
 
 
 def _mean_words(column: pd.Series | pd.DataFrame) -> float:
-    """Return a column's words a cell, or 0 if its name is repeated or its cells spell vectors."""
+    """Return a column's words a cell, or 0 if its name is repeated or its cells spell vectors or objects."""
     if isinstance(column, pd.DataFrame) or parsed_vectors(column) is not None:
         return 0.0
-    return reading.mean_words(column)
+    texts = (cell for cell in column if isinstance(cell, str))
+    return reading.mean_words(text for text in texts if not text.startswith(("{'", '{"')))
 
 
 def _is_column(data: Any) -> bool:

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,10 @@ from sklearn.metrics import adjusted_rand_score
 
 from deepclust import AutoCluster, windows
 from deepclust.errors import InputError
+from deepclust.io.series.timing import steady_stretches
 from deepclust.judging.levels import step_spread
+from deepclust.kinds.series.kind import Series
+from deepclust.stages.prepare import Prepare
 
 
 @given(st.integers(20, 60), st.integers(2, 20), st.integers(1, 25))
@@ -59,3 +64,42 @@ def test_an_even_spread_has_no_steps():
     noise = np.random.default_rng(0).normal(size=300)
     assert step_spread(np.linspace(0, 1, 300)) is None and step_spread(np.exp(noise)) is None
     assert step_spread(noise + 7 * (np.arange(300) % 3)) == pytest.approx(1, abs=0.1)
+
+
+def readings_at(seconds, **columns):
+    return pd.DataFrame({"t": pd.to_datetime(seconds, unit="s"), "v": np.sin(seconds), **columns})
+
+
+@pytest.mark.parametrize("units", [{"unit": "a"}, {"unit": ["a"] * 600 + ["b"] * 4_800}])
+def test_a_window_of_30_seconds_lasts_that_long_at_any_rate(units):
+    cut = windows(readings_at(np.r_[0:600, 600:1_200:0.125], **units), "30s", time="t", id="unit")
+    starts = (cut.spans["start"] - cut.spans["start"][0]).dt.total_seconds()
+    assert starts.tolist() == list(range(0, 1_200, 30))
+    assert [each.shape[1] for each in cut.rows] == [30] * 20 + [240] * 20
+
+
+def test_a_window_of_so_many_readings_loses_no_slow_stretch():
+    cut = windows(readings_at(np.r_[0:600, 600:1_200:0.125]), 100, time="t")
+    assert len(cut.rows) == 54 and not np.isnan(cut.rows).any()
+
+
+def test_irregular_readings_are_not_taken_for_changes_of_rate():
+    rng = np.random.default_rng(0)
+    for intervals in (
+        rng.exponential(size=5_000),
+        rng.uniform(0.7, 1.3, 5_000),
+        1 + (rng.random(5_000) < 0.2),
+    ):
+        assert len(steady_stretches(intervals.cumsum().astype(float))) == 1
+
+
+def test_overlapping_windows_take_no_memory_of_their_own():
+    recording = np.sin(np.arange(50_000) / 9)
+    tracemalloc.start()
+    cut = windows(recording, 40_000, 2)
+    Series().fit(cut.rows[::50], Prepare(normalise="channel"))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(cut.rows) * 40_000 > 200_000_000 and peak < 20_000_000
+    with pytest.raises(InputError, match="limit is 1,000,000,000"):
+        windows(np.arange(70_000.0), 35_000, 1)
