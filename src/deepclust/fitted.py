@@ -173,7 +173,7 @@ class Fitted(TransformerMixin):
         """
         check_is_fitted(self)
         saved = object.__new__(type(self))
-        vars(saved).update(self._without_rows(), cache_dir=None)
+        saved.__dict__.update(self._without_rows(), cache_dir=None)
         archive.write(saved, Path(path))
 
     def _without_rows(self) -> dict[str, Any]:
@@ -188,16 +188,16 @@ class Fitted(TransformerMixin):
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
+        twin.__dict__.update(vars(self))
         return twin
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = object.__new__(type(self))
-        vars(twin).update(copy.deepcopy(vars(self), memo))
+        twin.__dict__.update(copy.deepcopy(vars(self), memo))
         return twin
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
 
     def hold(self, found: Forward) -> None:
         """Take what the stages make of some rows as the attributes about each row.

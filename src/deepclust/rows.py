@@ -38,8 +38,10 @@ def power_of_two_scale(values: np.ndarray, axis: int | None = None) -> np.ndarra
 
     Dividing by it is exact, and keeps squares from overflowing or vanishing whatever the unit.
     """
-    largest = np.fmax(np.fmax.reduce(values, axis, keepdims=axis is not None), 0, dtype=np.float64)
-    largest = np.fmax(largest, -np.fmin.reduce(values, axis, keepdims=axis is not None).astype(np.float64))
+    keepdims: Any = axis is not None
+    highest = np.fmax.reduce(values, axis, keepdims=keepdims).astype(np.float64)
+    lowest = np.fmin.reduce(values, axis, keepdims=keepdims).astype(np.float64)
+    largest = np.nan_to_num(np.fmax(highest, -lowest))
     return np.ldexp(1.0, np.frexp(largest)[1] - 1)
 
 

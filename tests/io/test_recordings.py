@@ -78,6 +78,26 @@ def test_a_window_of_30_seconds_lasts_that_long_at_any_rate(units):
     assert [each.shape[1] for each in cut.rows] == [30] * 20 + [240] * 20
 
 
+def test_a_recording_that_changes_its_rate_is_clustered_and_drawn(cli):
+    readings_at(np.r_[0:600, 600:1_200:0.125]).to_csv("a.csv", index=False)
+    cli(
+        "cluster",
+        "a.csv",
+        "--time",
+        "t",
+        "--window",
+        "30s",
+        "-k",
+        2,
+        "--model",
+        "kmeans",
+        "--join",
+        "--out",
+        "out",
+    )
+    assert len(pd.read_csv("out/labels.csv")) == 40 and pd.read_csv("out/joined.csv")["cluster"].notna().all()
+
+
 def test_a_window_of_so_many_readings_loses_no_slow_stretch():
     cut = windows(readings_at(np.r_[0:600, 600:1_200:0.125]), 100, time="t")
     assert len(cut.rows) == 54 and not np.isnan(cut.rows).any()

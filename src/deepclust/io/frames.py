@@ -78,6 +78,13 @@ def as_table(
     return _with_single_values(frame, needed, vector_lengths)
 
 
+def flat_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return what `as_table` makes of a frame, which is always a frame."""
+    table = as_table(frame)
+    assert isinstance(table, pd.DataFrame)
+    return table
+
+
 def _dense(matrix: sparray) -> np.ndarray:
     check_size(int(np.prod(matrix.shape)), "A sparse matrix counts in full. Reduce it with TruncatedSVD.")
     return matrix.toarray()

@@ -102,7 +102,7 @@ def typed_frame(cells: pa.Array, names: Sequence[str], n_rows: int, types: TextT
     if is_number.all():
         return numeric
     others = {}
-    for position in np.flatnonzero(~is_number):
+    for position in np.flatnonzero(~is_number).tolist():
         own = cells.take(position * n_rows + np.arange(n_rows))  # A slice would keep the whole block alive.
         name = names[position]
         if name in types.vectors:

@@ -89,9 +89,12 @@ def set_apart(part: Part, name: str, options: ReadOptions) -> Dataset:
 
     id_column, label_column = column_named(options.id), column_named(options.labels)
     described = [column for column in map(column_named, options.describe) if column is not None]
-    ignored = [
-        column for each in options.ignore for column in _fields_of(each, table) or [column_named(each)]
-    ]
+    ignored: list[str | None] = []
+    for each in options.ignore:
+        if fields := _fields_of(each, table):
+            ignored.extend(fields)
+        else:
+            ignored.append(column_named(each))
     features = table.drop(columns=list({id_column, label_column, *described, *ignored} - {None}))
     if len(features.columns) <= (0 if options.time is None else 1):
         raise InputError(f"{name} has no column left to cluster by.")

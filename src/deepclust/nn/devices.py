@@ -7,6 +7,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -96,7 +97,7 @@ def deterministic_kernels() -> Callable[[], None]:
 def full_precision() -> Callable[[], None]:
     """Turn TF32 off, whose 10 bits would let a row's label depend on the GPU and on the kernel chosen."""
     cudnn = torch.backends.cudnn
-    operations = [cudnn.conv, cudnn.rnn, torch.backends.cuda.matmul]  # type: ignore[attr-defined]
+    operations: list[Any] = [cudnn.conv, cudnn.rnn, torch.backends.cuda.matmul]  # type: ignore[attr-defined]
     before = [each.fp32_precision for each in operations]
     matmul_allows_tf32 = before[2] == "tf32"
     cudnn.allow_tf32 = False  # torch refuses to run if its older switches and its newer ones disagree.

@@ -28,8 +28,9 @@ MAX_VALUE_LENGTH = 100
 
 def cell_text(value: object) -> str:
     """Return a cell as trimmed text. A whole number has no fraction, as its type depends on the format."""
-    is_whole = isinstance(value, float | np.floating) and float(value).is_integer() and abs(value) < 1e16
-    return f"{value + 0:.0f}" if is_whole else str(value).strip()  # type: ignore[operator]
+    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e16:
+        return str(int(value))
+    return str(value).strip()
 
 
 def key(word: object) -> str:

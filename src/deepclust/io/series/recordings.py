@@ -9,7 +9,7 @@ import pandas as pd
 
 from deepclust.io.cells.column import Cells
 from deepclust.io.dataset import Dataset
-from deepclust.io.frames import as_table, named_frame
+from deepclust.io.frames import flat_frame, named_frame
 from deepclust.io.options import ReadOptions
 from deepclust.io.parts import Part
 from deepclust.io.series.panels import are_series, as_series
@@ -61,7 +61,7 @@ def windows(
     if time is None and frame.index.dtype.kind in "Mm":
         frame = frame.reset_index()
         options.time = str(frame.columns[0])
-    part = Part(pd.DataFrame(as_table(frame)).reset_index(drop=True), np.arange(len(frame)) + 1)
+    part = Part(flat_frame(frame).reset_index(drop=True), np.arange(len(frame)) + 1)
     return from_long(set_apart(part, "recording", options), options, {})
 
 

@@ -104,7 +104,8 @@ class DelimitedReader(SheetReader):
         if self._held is not None:
             yield from self._held
             return
-        held, size = [], 0
+        held: list[Grid] = []
+        size = 0
         for grid in delimited.read_grids(self.path, self.dialect):
             size += grid.cells.nbytes
             held = [*held, grid] if size <= MAX_HELD_BYTES else []

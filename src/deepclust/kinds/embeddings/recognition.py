@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from deepclust.io.cells.column import Cells
 from deepclust.io.cells.vectors import holds_vectors
-from deepclust.io.frames import as_table, named_frame, with_parsed_vectors
-from deepclust.kinds.tables.roles import infer_role
+from deepclust.io.frames import named_frame, with_parsed_vectors
+from deepclust.kinds.tables.roles import roles_at_a_glance
 from deepclust.rows import dimensions, from_tensor, power_of_two_scale
 
 MIN_LENGTH, PLAIN_LENGTH = 8, 32
@@ -52,7 +51,9 @@ def are_embeddings(data: object) -> bool:
     length, others = shares.index[0], frame.drop(columns=listed)
     if shares.iloc[0] < NEARLY_ALL or length < MIN_LENGTH:
         return False
-    return bool(length >= PLAIN_LENGTH or all(_is_unusable(others[name]) for name in others))
+    if length >= PLAIN_LENGTH or others.empty:
+        return True
+    return all(finding.role == "ignore" for finding in roles_at_a_glance(others).values())
 
 
 def vector_columns(frame: pd.DataFrame) -> list[str]:
@@ -79,11 +80,6 @@ def _as_array(data: object) -> np.ndarray:
     if dimensions(data) == 2 and isinstance(data, list | tuple) and len({np.size(row) for row in data}) == 1:
         data = np.array(data)
     return data if isinstance(data, np.ndarray) and data.ndim == 2 else np.empty((0, 0))
-
-
-def _is_unusable(column: pd.Series) -> bool:
-    table = pd.DataFrame(as_table(column.to_frame()))
-    return all(infer_role(Cells(table[name])).role == "ignore" for name in table)
 
 
 def _is_learned(rows: np.ndarray) -> bool:
@@ -125,8 +121,8 @@ class _Moments:
         rows = rows / self.unit
         lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows)) * self.unit
         self.n_rows += len(rows)
-        self.n_negative += np.count_nonzero(rows < 0)
-        self.n_unit_length += np.count_nonzero(np.abs(lengths - 1) <= LENGTH_TOLERANCE)
+        self.n_negative += int((rows < 0).sum())
+        self.n_unit_length += int((np.abs(lengths - 1) <= LENGTH_TOLERANCE).sum())
         self.sums += rows.sum(axis=0)
         self.squares += np.einsum("ij,ij->j", rows, rows)
         self.neighbour_products += np.einsum("ij,ij->j", rows[:, 1:], rows[:, :-1])

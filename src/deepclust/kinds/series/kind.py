@@ -61,7 +61,7 @@ class Series(Kind):
         )
 
     def read(self, path: Path, options: ReadOptions) -> Dataset:
-        if options.text:
+        if options.text and not options.new:
             raise InputError("--text clusters by a text alone, so it does not go with series.")
         if path.suffix.lower() == ".npy" and options.window and not (options.series_rows or options.time):
             options.refuse_columns(path)

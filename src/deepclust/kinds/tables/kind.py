@@ -68,7 +68,7 @@ class Table(Kind):
         return True
 
     def parts(self, path: Path, options: ReadOptions) -> Iterator[Dataset]:
-        if options.text:
+        if options.text and not options.new:
             raise InputError(
                 "--text clusters by a text alone, so it does not go with a table's model or kind."
             )

@@ -10,6 +10,7 @@ from deepclust.drawing import short
 from deepclust.io.cells.column import Cells, first_spellings
 from deepclust.io.cells.numbers import NumberParser
 from deepclust.kinds.tables.columns import CategoryColumn, ClockColumn, Column, column_for
+from deepclust.kinds.tables.identifiers import CODE_DIGITS
 from deepclust.kinds.tables.roles import AN_ID, Finding, infer_role
 
 
@@ -27,8 +28,10 @@ def of_frame(frame: pd.DataFrame) -> list[Measure]:
     measures = []
     for name in frame:
         found = infer_role(cells := Cells(frame[name]))
-        if found.role == "ignore":  # The median of some IDs would be one person's.
-            parser = NumberParser.learn(cells) if cells.filled.any() and found.reason != AN_ID else None
+        if found.role == "ignore":
+            parser = NumberParser.learn(cells) if cells.filled.any() else None
+            if parser and found.reason == AN_ID and np.nanmax(parser.read(cells)) >= 10 ** (CODE_DIGITS - 1):
+                parser = None  # The median of some phone numbers would be one person's.
             found = Finding("number", "", parser) if parser else Finding("category")
         measures.append(measure := of_column(column_for(str(name), found), cells))
         if found.role == "date":

@@ -13,6 +13,7 @@ from deepclust.io.cells.dates import DateParser
 from deepclust.io.cells.numbers import NumberParser
 from deepclust.io.cells.parser import ColumnParser
 from deepclust.io.cells.words import words_in
+from deepclust.io.frames import flat_frame
 from deepclust.kinds.tables.identifiers import is_id
 from deepclust.rows import MIN_SHARED
 from deepclust.stages.prepare import Role
@@ -71,6 +72,19 @@ def infer_role(cells: Cells) -> Finding:
     is_worded = dtype.kind == "b" or has_few_values or _are_codes(cells)
     finding = None if is_worded else _quantity_role(cells)
     return finding or _worded_role(categories(cells))
+
+
+def roles_at_a_glance(frame: pd.DataFrame) -> dict[str, Finding]:
+    """Return each column's role, to tell a table from other data. An ambiguous column is not yet refused."""
+    table, findings = flat_frame(frame), {}
+    for name in table:
+        try:
+            findings[name] = infer_role(Cells(table[name]))
+        except (
+            InputError
+        ):  # It holds numbers or dates. The fit asks about it, unless the user has ignored it.
+            findings[name] = Finding("number")
+    return findings
 
 
 def _category_counts(names: np.ndarray) -> pd.Series:

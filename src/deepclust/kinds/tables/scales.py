@@ -34,6 +34,7 @@ def shared_scale(columns: list[np.ndarray], prepare: Prepare, *, has_other_colum
         unit = max(power_of_two_scale(values) for values in columns)
         mean_square = np.mean([np.square(values / unit).mean() for values in columns])
         return Scale(0.0, float(np.sqrt(mean_square) * unit) or 1.0)
+    bounds: tuple[float, float] | None
     if prepare.scale == "shared":
         bounds = min(map(np.min, columns)), max(map(np.max, columns))
     else:

@@ -10,12 +10,11 @@ import pandas as pd
 from deepclust.describing.measures import Measure
 from deepclust.errors import InputError
 from deepclust.io import texts as reading
-from deepclust.io.cells.column import Cells
 from deepclust.io.dataset import Dataset
-from deepclust.io.frames import as_table, named_frame, parsed_vectors
+from deepclust.io.frames import named_frame, parsed_vectors
 from deepclust.io.options import ReadOptions
 from deepclust.kinds.embeddings.kind import ByAngle
-from deepclust.kinds.tables.roles import FREE_TEXT, infer_role
+from deepclust.kinds.tables.roles import FREE_TEXT, roles_at_a_glance
 from deepclust.kinds.text import sentences
 from deepclust.rows import Rows, check_size, sample
 from deepclust.stages.prepare import Prepare
@@ -134,9 +133,7 @@ def text_columns(frame: pd.DataFrame, *, alone: bool) -> list[str]:
     worded = [name for name, length in lengths.items() if length >= MIN_WORDS]
     if not worded:
         return []
-    findings = {
-        str(name): infer_role(Cells(column)) for name, column in pd.DataFrame(as_table(frame)).items()
-    }
+    findings = roles_at_a_glance(frame)
     free = [name for name in worded if name in findings and findings[name].reason == FREE_TEXT]
     if alone and any(finding.role != "ignore" for name, finding in findings.items() if name not in free):
         return []
@@ -157,5 +154,5 @@ def _mean_words(column: pd.Series | pd.DataFrame) -> float:
 
 def _is_column(data: Any) -> bool:
     if isinstance(data, list | tuple):
-        return not data or not (isinstance(data[0], list | tuple | dict) or getattr(data[0], "ndim", 0))
+        return not data or not (isinstance(data[0], list | tuple | dict) or getattr(data[0], "ndim", 0) > 0)
     return len(getattr(data, "shape", ())) == 1
