@@ -17,6 +17,7 @@ import docstring_parser
 SLOTS = ("encoders", "finetune", "manifolds", "clusterers", "refine")
 MODULES = ["deepclust", "deepclust.fitted", *(f"deepclust.stages.{slot}" for slot in SLOTS)]
 MODULES += ["deepclust.stages.prepare", "deepclust.training.trainer", "deepclust.kinds.base"]
+MODULES += [f"deepclust.kinds.{part}" for part in ("reader", "preparer", "describer")]
 
 
 def public():

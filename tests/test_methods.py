@@ -9,9 +9,9 @@ from sklearn.metrics import adjusted_rand_score
 from deepclust import DTC, AutoCluster, DeepClustering, load
 from deepclust.errors import InputError
 from deepclust.experiments.benchmarks import load_benchmark
-from deepclust.experiments.metrics import accuracy
 from deepclust.experiments.ucr import load_ucr
 from deepclust.kinds.images.kind import Images
+from deepclust.results.metrics import accuracy
 from deepclust.stages.encoders import Backbone
 from deepclust.stages.finetune import DTCTuner
 from deepclust.stages.refine import SelfTrain

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from deepclust.methods import DCN, DEC, DECDA, DTC, IDEC, N2D, AutoCluster, VaDE
     from deepclust.pipeline import DeepClustering, load
     from deepclust.report.explanation import Explanation, explain
-    from deepclust.revising.editing import edit
-    from deepclust.revising.refitting import refit
+    from deepclust.results.editing import edit
+    from deepclust.results.refitting import refit
 
 __version__ = "0.2.0"
 __all__ = [
@@ -35,10 +35,10 @@ _HOMES = {
     "Dataset": "io.dataset",
     "DeepClustering": "pipeline",
     "Explanation": "report.explanation",
-    "edit": "revising.editing",
+    "edit": "results.editing",
     "explain": "report.explanation",
     "load": "pipeline",
-    "refit": "revising.refitting",
+    "refit": "results.refitting",
     "windows": "io.series.recordings",
 }
 

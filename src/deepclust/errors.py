@@ -22,3 +22,8 @@ def suggest(name: object, known: Iterable[object]) -> str:
     if close := get_close_matches(str(name).casefold(), names, n=1):
         return f"Did you mean {names[close[0]]!r}?"
     return f"Choose from {', '.join(list(names.values())[:12])}{', ...' if len(names) > 12 else '.'}"
+
+
+def counted(count: int, noun: str) -> str:
+    """Return a number and its noun, as "1 row" or "1,200 rows"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

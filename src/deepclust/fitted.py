@@ -12,18 +12,27 @@ from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from deepclust.engine.forward import Assignment, Batch, Forward, Stages
+from deepclust.engine.numbering import Numbering, cluster_names, summed_by_number
 from deepclust.errors import InputError
-from deepclust.judging.partitions import silhouettes
+from deepclust.geometry.partitions import silhouettes
 from deepclust.kinds import Kind
 from deepclust.rows import flat, sample
-from deepclust.stages.forward import Assignment, Forward, Stages
-from deepclust.stages.numbering import Numbering, cluster_names
 from deepclust.storage import archive
 from deepclust.storage.fingerprint import fingerprint
-from deepclust.training.trainer import Trainer
+from deepclust.training.trainer import Device, Hardware, Trainer
 
-_ABOUT_EACH_ROW = ("prepared_", "codes_", "embedding_", "probabilities_", "initial_probabilities_", "seen_")
+_ABOUT_EACH_ROW = (
+    "prepared_",
+    "codes_",
+    "embedding_",
+    "probabilities_",
+    "initial_probabilities_",
+    "rows_fingerprint_",
+)
 """What could be turned back into the training rows, and so is never saved."""
+SCORED_ROWS = 3_000
+MAX_KEYWORDS = 8
 
 
 class Fitted(TransformerMixin):
@@ -35,7 +44,7 @@ class Fitted(TransformerMixin):
         keywords_: list[list[str]]
         given_names_: dict[int, str]
         initial_probabilities_: np.ndarray | None
-        seen_: str | None
+        rows_fingerprint_: str | None
 
     @property
     def n_clusters_(self) -> int:
@@ -48,9 +57,64 @@ class Fitted(TransformerMixin):
         return cluster_names(self.given_names_, self.keywords_, self.stages_.numbering.count)
 
     @property
-    def device(self) -> Any:
+    def device(self) -> Device:
         """Where its networks run on this machine."""
-        return (self.trainer or Trainer()).usable_device
+        return self.hardware.device
+
+    @property
+    def hardware(self) -> Hardware:
+        """Its trainer's settings, as far as this machine can follow them."""
+        trainer = (self.trainer or Trainer()).on_this_machine()
+        return Hardware(trainer, uses_torch=self.stages_.uses_torch or self.preparer_.uses_torch)
+
+    @property
+    def training_batch(self) -> Batch:
+        """What it says about the rows that it was fitted on. A loaded model no longer has them."""
+        return Batch(
+            labels=self.labels_,
+            probabilities=self.probabilities_,
+            confidence=self.confidence_,
+            outliers=self.outliers_,
+            prepared=self.prepared_,
+            codes=self.codes_,
+            embedding=self.embedding_,
+            initial_probabilities=self.initial_probabilities_,
+            is_training=True,
+        )
+
+    def keep_training_batch(self, batch: Batch) -> None:
+        """Set the attributes about each training row.
+
+        Parameters
+        ----------
+        batch : Batch
+            What the stages make of those rows.
+        """
+        self.labels_ = batch.labels
+        self.probabilities_ = batch.probabilities
+        self.confidence_ = batch.confidence
+        self.outliers_ = batch.outliers
+        self.prepared_ = batch.prepared
+        self.codes_ = batch.codes
+        self.embedding_ = batch.embedding
+        self.initial_probabilities_ = batch.initial_probabilities
+
+    def batch(self, X: Any, *, check: bool = True) -> Batch:
+        """Return what `assign` does, with the rows in each space. The training rows are not worked out again.
+
+        Parameters
+        ----------
+        X, check
+            As for `assign`.
+        """
+        check_is_fitted(self)
+        known = getattr(self, "rows_fingerprint_", None)
+        if known and known == fingerprint(self.preparer_.rows(X)):
+            return self.training_batch
+        values = self.prepared(X, check=check)
+        if np.array_equal(values, getattr(self, "prepared_", ())):
+            return self.training_batch
+        return self._forward(values).batch()
 
     def forward(self, X: Any, *, check: bool = True) -> Forward:
         """Return the rows on their way through the stages, for their `codes`, `embedding` and `labels`.
@@ -74,8 +138,7 @@ class Fitted(TransformerMixin):
         rows = self.preparer_.rows(X)
         if check:
             self.preparer_.check_batch(rows)
-        with (self.trainer or Trainer()).in_use():
-            return self.preparer_.prepared(rows)
+        return self.preparer_.on(self.device).prepared(rows)
 
     def assign(self, X: Any, *, check: bool = True) -> Assignment:
         """Return labels, probabilities, confidence and outlier flags, in one pass.
@@ -160,7 +223,7 @@ class Fitted(TransformerMixin):
             Ignored.
         """
         values = self.prepared(X)
-        rows = values[sample(len(values), 3_000, seed=0)]
+        rows = values[sample(len(values), SCORED_ROWS, seed=0)]
         return float(silhouettes(flat(rows), [self._forward(rows).labels + 1])[0])
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -180,7 +243,9 @@ class Fitted(TransformerMixin):
         state = {
             name: value for name, value in vars(self).items() if name not in (*_ABOUT_EACH_ROW, "pretrained_")
         }
-        return state | {"confidence_": state["confidence_"].round(3)} if "confidence_" in state else state
+        if "confidence_" in state:  # In full it would be a distance from the row to a prototype.
+            state["confidence_"] = state["confidence_"].round(3)
+        return state
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle, such as Dask sends to its workers, holds no more than a saved model does."""
@@ -199,19 +264,6 @@ class Fitted(TransformerMixin):
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
 
-    def hold(self, found: Forward) -> None:
-        """Take what the stages make of some rows as the attributes about each row.
-
-        Parameters
-        ----------
-        found : Forward
-            As `forward` returns it.
-        """
-        result = found.assignment()
-        self.labels_, self.confidence_, self.outliers_ = result.labels, result.confidence, result.outliers
-        self.probabilities_, self.prepared_ = result.probabilities, found.values
-        self.codes_, self.embedding_ = found.codes, flat(found.embedding)
-
     def renumber(self, numbers: ArrayLike, count: int = 0) -> Self:
         """Give the clusters other numbers, in place. Clusters that get the same number become one.
 
@@ -223,36 +275,29 @@ class Fitted(TransformerMixin):
             How many numbers count as given already, if more than are in use.
         """
         numbers = np.asarray(numbers)
-        step = Numbering(numbers, max(count, int(numbers.max()) + 1))
-        numbering = replace(self.stages_.numbering.changed(numbers), count=step.count)
-        self.stages_, self.labels_ = replace(self.stages_, numbering=numbering), step.labels(self.labels_)
-        for name in ("probabilities_", "initial_probabilities_")[: 1 if self.stages_.clusterer else 2]:
-            if (shares := getattr(self, name, None)) is not None:
-                setattr(self, name, step.shares(shares, shares))
-        sources = [np.flatnonzero(numbers == number).tolist() for number in range(step.count)]
-        if keywords := self.keywords_:
-            turns = (zip_longest(*(keywords[old] for old in olds)) for olds in sources)
-            self.keywords_ = [list(dict.fromkeys(filter(None, chain(*each))))[:8] for each in turns]
-        self.given_names_ = {int(numbers[old]): name for old, name in sorted(self.given_names_.items())[::-1]}
+        count = max(count, int(numbers.max()) + 1)
+        self.stages_ = replace(self.stages_, numbering=self.stages_.numbering.changed(numbers, count))
+        self.labels_ = Numbering(numbers, count).labels(self.labels_)
+        if hasattr(self, "probabilities_"):
+            self.probabilities_ = summed_by_number(self.probabilities_, numbers, count)
+        initial = getattr(self, "initial_probabilities_", None)
+        if (
+            initial is not None and self.stages_.clusterer is None
+        ):  # The learned centres are then the clusters.
+            self.initial_probabilities_ = summed_by_number(initial, numbers, count)
+        if self.keywords_:
+            self.keywords_ = [
+                _merged_keywords(self.keywords_, np.flatnonzero(numbers == n)) for n in range(count)
+            ]
+        lowest_last = sorted(self.given_names_.items(), reverse=True)
+        self.given_names_ = {int(numbers[old]): name for old, name in lowest_last}
         return self
-
-    def applied_to(self, X: Any, *, check: bool = True) -> Self:
-        """Return a copy whose `labels_`, `codes_` and so on are those of `X`. Nothing is fitted again.
-
-        Parameters
-        ----------
-        X, check
-            As for `assign`.
-        """
-        check_is_fitted(self)
-        applied = copy.copy(self)
-        applied.seen_ = fingerprint(self.preparer_.rows(X)) if self.preparer_.costly else None
-        if applied.seen_ and applied.seen_ == getattr(self, "seen_", None):
-            return applied
-        if not np.array_equal(values := self.prepared(X, check=check), getattr(self, "prepared_", ())):
-            applied.initial_probabilities_ = None
-            applied.hold(self._forward(values))
-        return applied
 
     def _forward(self, values: np.ndarray) -> Forward:
         return Forward(self.stages_, values, self.device)
+
+
+def _merged_keywords(keywords: list[list[str]], clusters: np.ndarray) -> list[str]:
+    """Return the keywords of several clusters that become one, taken from each in turn."""
+    in_turn = chain.from_iterable(zip_longest(*(keywords[cluster] for cluster in clusters)))
+    return list(dict.fromkeys(word for word in in_turn if word))[:MAX_KEYWORDS]

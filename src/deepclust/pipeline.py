@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import field, replace
+from dataclasses import field
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -10,30 +10,30 @@ from typing import Annotated, Any, Self
 import numpy as np
 import pyarrow as pa
 from pydantic import Field
-from sklearn.base import ClusterMixin, clone
+from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.utils import ClassifierTags, Tags, check_random_state
 
-from deepclust.describing.drift import Usual
-from deepclust.errors import InputError
+from deepclust.describing.drift import DriftReference
+from deepclust.engine.fitting import Fit, Request, cluster_range, fit_stages
+from deepclust.engine.numbering import Change, by_size, sizes_of
+from deepclust.engine.plan import SLOTS, Plan, as_object, make_plan
+from deepclust.engine.preparing import prepare_rows
+from deepclust.engine.runner import Runner
+from deepclust.errors import InputError, counted
 from deepclust.fitted import Fitted
+from deepclust.geometry.spaces import Space, has_content
 from deepclust.io.dataset import Dataset
 from deepclust.kinds import Kind, find_kind
-from deepclust.progress import watcher
 from deepclust.rows import MIN_SHARED, Rows, distinct
 from deepclust.settings import Count, Settings
-from deepclust.stages import steps
-from deepclust.stages.forward import Forward, Stages
-from deepclust.stages.numbering import Numbering, by_size, sizes_of
-from deepclust.stages.plan import SLOTS, Plan, as_object, make_plan
 from deepclust.stages.prepare import Prepare
-from deepclust.stages.runner import Runner
 from deepclust.storage import archive
 from deepclust.storage.fingerprint import fingerprint
-from deepclust.training.trainer import Trainer
+from deepclust.training.trainer import Hardware, Trainer
 
-USUAL_MOST = 12
-"""What a manifold's size allows for, when the number of clusters is still open."""
-_NESTED: dict[str, Any] = dict.fromkeys(SLOTS) | {"prepare": Prepare, "trainer": Trainer}
+_DEFAULTS = {"prepare": Prepare, "trainer": Trainer}
+_NESTED = (*SLOTS, *_DEFAULTS)
+"""The parameters that have parameters of their own."""
 
 
 class DeepClustering(ClusterMixin, Fitted, Settings):
@@ -118,113 +118,104 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         y
             Ignored.
         """
+        return self._fit(X, None)
+
+    def fit_around(self, X: Any, labels: np.ndarray) -> Self:
+        """Fit every stage but the clusterer, to rows whose clusters are settled already. `refit` does this.
+
+        Parameters
+        ----------
+        X
+            As for `fit`.
+        labels
+            Each row's cluster, from 0 to one less than `n_clusters`.
+        """
+        return self._fit(X, labels)
+
+    def _fit(self, X: Any, labels: np.ndarray | None) -> Self:
         self.check()
         runner = Runner(self._seed(), (self.trainer or Trainer()).check())
-        fewest, most = self._range()
-        asked = fewest if fewest == most else None
-        with runner.trainer.in_use():
-            kind, rows, values, plan = self._prepare(runner, X, fewest)
-
-        with runner.trainer.confined():
-            data = steps.encode(runner, plan, values, asked, by_angle=kind.by_angle)
-            if hasattr(data.encoder, "kept_"):
-                kind.mark_used(data.encoder.kept_)
-            data = pretrained = replace(data, weighted=kind.weighted)
-            structure, inliers, weights = steps.look(runner, plan, data, self.outlier_share, self.sample_size)
-            inliers, sampled = steps.draw_sample(
-                runner, data.codes, inliers, weights, self.sample_size, fewest
-            )
-
-            tuner, count, choice, device = None, asked, None, runner.trainer.device
-            if plan.finetune:  # It needs the number of clusters, which is otherwise chosen on the manifold.
-                count, choice = steps.count(runner, steps.survey(data, structure, sampled), fewest, most)
-                tuner, data = steps.finetune(runner, plan, data, inliers, count)
-            manifold, layout = steps.lay_out(runner, plan, data.codes[sampled], count or most or USUAL_MOST)
-            survey = steps.survey(data, structure, sampled, layout)
-            if count is None and not getattr(plan.clusterer, "counts_itself", False):
-                count, choice = steps.count(runner, survey, fewest, most)
-            clusterer, prototypes, count = steps.cluster(runner, plan, tuner, survey, count)
-            if plan.manifold and not manifold:
-                manifold = steps.place(prototypes, survey)
-
-            stages = Stages(
-                count,
-                Numbering.plain(count),
-                data.encoder,
-                tuner,
-                manifold,
-                clusterer,
-                by_angle=kind.by_angle,
-            )
-            found = Forward(stages, values, device, codes=data.codes)
-            stages = steps.refine(runner, plan, found, inliers)
-            with runner.timed("assign"):
-                stages = steps.weigh(runner, stages, prototypes, survey, choice)
-                if self.outlier_share:
-                    stages = replace(stages, detectors=steps.guard(runner, data, prototypes.at(sampled)))
-                found = Forward(stages, values, device, codes=data.codes, embedding=found.embedding)
-                self.hold(found)
-
-        self.kind_, self.preparer_, self.stages_ = kind.name, kind, stages
-        self.plan_ = {slot: type(stage).__name__ for slot, stage in vars(plan).items() if stage is not None}
-        self.n_features_in_ = getattr(kind, "n_features_in_", values.shape[1])
-        self.shape_, self.pretrained_ = values.shape[1:], pretrained.encoder
-        self.choice_, self.structure_, self.n_groups_ = choice, structure.verdict, structure.count
-        self.keywords_, self.given_names_ = (
-            kind.keywords(rows, self.labels_, count, MIN_SHARED),
-            dict[int, str](),
+        fewest, most = cluster_range(self.n_clusters, self.max_clusters)
+        request = Request(
+            fewest=fewest,
+            most=most,
+            sample_size=self.sample_size,
+            outlier_share=self.outlier_share,
+            labels=labels,
         )
-        self.usual_: Usual | None = Usual.of(kind.sampled_measures(Dataset(name="", rows=rows)))
-        self.initial_probabilities_ = tuner and tuner.assignments(pretrained.codes, device, initial=True)
-        self.mean_series_ = prototypes.at(sampled).centres(values, count) if kind.timed else None
-        self.curves_, self.seconds_, self.cached_ = runner.curves, runner.seconds, runner.cached
-        self.hardware_, self.reading_ = runner.trainer.hardware(), dict[str, Any]()
-        self._keep_names(X)
-        self.seen_ = fingerprint(rows) if kind.costly else None
-        self.changes_: list[dict[str, Any]] | None = None
-        return self.renumber(by_size(sizes_of(self.labels_, count)))
+        kind, rows, prepared = self._prepare(runner, X, fewest)
+        plan = self._plan(kind, prepared)
+        runner.hardware = Hardware(runner.trainer, uses_torch=kind.uses_torch or plan.uses_torch)
+        with runner.hardware.confined():
+            fit = fit_stages(runner, plan, prepared, request)
 
-    def _keep_names(self, X: Any) -> None:
+        self._keep_stages(fit, plan, runner)
+        self.keep_training_batch(fit.batch)
+        self._keep_description(kind, rows, fit)
+        self._keep_feature_names(X)
+        return self.renumber(by_size(sizes_of(self.labels_, fit.stages.n_clusters)))
+
+    def _prepare(self, runner: Runner, X: Any, min_clusters: int) -> tuple[Kind, Rows, Space]:
+        """Return the fitted kind of data, its rows, and those rows as prepared."""
+        with runner.timed("prepare"):
+            kind = find_kind(self.kind, lambda each: each.recognises(X))
+            rows = kind.rows(X)
+            _check_enough(len(rows), min_clusters, "sample", kind.if_alone(rows) if len(rows) == 1 else "")
+        runner.hardware = Hardware(runner.trainer, uses_torch=kind.uses_torch)
+        with runner.hardware.confined():
+            values = prepare_rows(runner, kind, rows, self._preparation(), self.cache_dir)
+        filled = values[has_content(values, kind.metric)] if kind.metric == "cosine" else values
+        _check_enough(len(distinct(filled)), min_clusters, "distinct row")
+        is_table = values.ndim == 2 and kind.metric == "euclidean"
+        return kind, rows, Space(values, kind.metric, are_columns=is_table, is_weighted=kind.is_weighted)
+
+    def _preparation(self) -> Prepare:
+        """Return the user's `prepare`, with whatever the encoder decides, such as the text model."""
+        encoder = as_object("encoder", self.encoder)
+        decided = encoder.preparation() if encoder and hasattr(encoder, "preparation") else {}
+        return clone(self.prepare or Prepare()).set_params(**decided).check()
+
+    def _plan(self, kind: Kind, prepared: Space) -> Plan:
+        recipe = kind.recipe(prepared.values) | {"autoencoder": kind.autoencoder}
+        return make_plan(self.get_params(deep=False), recipe, prepared.values.shape[1:], kind.name)
+
+    def _keep_stages(self, fit: Fit, plan: Plan, runner: Runner) -> None:
+        """Keep the fitted stages, and the record of how they were found."""
+        self.stages_ = fit.stages
+        self.plan_ = plan.names
+        self.pretrained_ = fit.pretrained
+        self.choice_ = fit.choice
+        self.structure_ = fit.structure.verdict
+        self.n_groups_ = fit.structure.count
+        self.curves_ = runner.curves
+        self.seconds_ = runner.seconds
+        self.cached_ = runner.cached
+        self.hardware_ = runner.hardware.summary()
+        self.changes_: list[Change] | None = None
+
+    def _keep_description(self, kind: Kind, rows: Rows, fit: Fit) -> None:
+        """Keep what was learned about the input, and about each cluster in the input's own terms."""
+        values, n_clusters = fit.batch.prepared, fit.stages.n_clusters
+        if fit.stages.encoder is not None and hasattr(fit.stages.encoder, "kept_"):
+            kind.mark_used(fit.stages.encoder.kept_)
+        self.kind_ = kind.name
+        self.preparer_ = kind
+        self.shape_ = values.shape[1:]
+        self.n_features_in_ = getattr(kind, "n_features_in_", values.shape[1])
+        self.reading_: dict[str, Any] = {}
+        self.rows_fingerprint_ = fingerprint(rows) if kind.costly else None
+        self.keywords_ = kind.keywords(rows, self.labels_, n_clusters, MIN_SHARED)
+        self.given_names_ = {}
+        self.mean_series_ = fit.prototypes.centres(values, n_clusters) if kind.timed else None
+        measures = kind.sampled_measures(Dataset(name="", rows=rows))
+        self.drift_reference_: DriftReference | None = DriftReference.of(measures)
+
+    def _keep_feature_names(self, X: Any) -> None:
         names = list(X.column_names if isinstance(X, pa.Table) else getattr(X, "columns", ()))
         if names and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, dtype=object)
         else:
             self.__dict__.pop("feature_names_in_", None)
-
-    def _range(self) -> tuple[int, int | None]:
-        """Return the fewest and the most clusters allowed."""
-        if not isinstance(self.n_clusters, str | tuple | list):
-            return int(self.n_clusters), int(self.n_clusters)
-        if self.n_clusters == "auto":
-            return 2, self.max_clusters
-        ends = (
-            self.n_clusters.split("..")
-            if isinstance(self.n_clusters, str)
-            else list(map(str, self.n_clusters))
-        )
-        if not (len(ends) == 2 and all(map(str.isdecimal, ends)) and 2 <= int(ends[0]) <= int(ends[1])):
-            raise InputError(
-                f"n_clusters is {self.n_clusters!r}, but should be a number, 'auto', or a range like '2..20'."
-            )
-        return int(ends[0]), int(ends[1])
-
-    def _prepare(self, runner: Runner, X: Any, asked: int) -> tuple[Kind, Rows, np.ndarray, Plan]:
-        """Return the fitted kind of data, its rows, those as prepared, and the stages to run."""
-        with runner.timed("prepare"):
-            kind = find_kind(self.kind, lambda each: each.recognises(X))
-            rows = kind.rows(X)
-            _check_enough(len(rows), asked, "sample", kind.if_alone(rows) if len(rows) == 1 else "")
-            decided: dict[str, Any] = getattr(as_object("encoder", self.encoder), "preparation", dict)()
-            kind.fit(rows, clone(self.prepare or Prepare()).set_params(**decided).check())
-            watcher().roles(kind.describe())
-            values = None if kind.costly else kind.prepared(rows)
-            runner.use_cache(self.cache_dir, [rows, vars(kind)] if kind.costly else values)
-        if values is None:
-            _, values = runner.run("embed", None, lambda _: (None, kind.prepared(rows)), seeded=False)
-        filled = values[values.any(axis=1)] if kind.by_angle else values
-        _check_enough(len(distinct(filled)), asked, "distinct row")
-        recipe = kind.recipe(values) | {"autoencoder": kind.autoencoder}
-        return kind, rows, values, make_plan(self.get_params(deep=False), recipe, values.shape[1:], kind.name)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the parameters.
@@ -235,11 +226,15 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
             Whether to add those of each stage, even of one that is given by its name.
         """
         found = super().get_params(deep)
-        for slot in _NESTED if deep else ():
-            if isinstance(found[slot], str | None):
-                with suppress(InputError):  # An unknown name is for `fit` to report.
-                    inner = stage.get_params() if isinstance(stage := self._nested(slot), Settings) else {}
-                    found |= {f"{slot}__{name}": value for name, value in inner.items()}
+        if not deep:
+            return found
+        for slot in _NESTED:
+            if not isinstance(found[slot], str | None):
+                continue
+            with suppress(InputError):  # An unknown name is for `fit` to report.
+                stage = self._nested(slot)
+                if isinstance(stage, Settings):
+                    found |= {f"{slot}__{name}": value for name, value in stage.get_params().items()}
         return found
 
     def set_params(self, **changes: Any) -> Self:
@@ -258,10 +253,11 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
             setattr(self, slot, clone(stage))  # The object may be a default that other models share.
         return super().set_params(**inner)
 
-    def _nested(self, slot: str) -> Any:
-        return (
-            as_object(slot, getattr(self, slot)) if slot in SLOTS else getattr(self, slot) or _NESTED[slot]()
-        )
+    def _nested(self, slot: str) -> BaseEstimator | None:
+        """Return the settings object of a stage, or of `prepare` or `trainer`."""
+        if slot in SLOTS:
+            return as_object(slot, getattr(self, slot))
+        return getattr(self, slot) or _DEFAULTS[slot]()
 
     def _seed(self) -> int:
         if isinstance(self.random_state, int | np.integer):
@@ -279,7 +275,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
 
 
 def _check_enough(count: int, n_clusters: int, unit: str, advice: str = "") -> None:
-    has = f"the data has only {count} {unit}{'s' * (count != 1)}"
+    has = f"the data has only {counted(count, unit)}"
     if count < 2:
         raise InputError(f"There is nothing to cluster: {has}. {advice}".strip())
     if count < n_clusters:

@@ -4,9 +4,10 @@ import pytest
 from omegaconf import OmegaConf
 
 import deepclust
+from deepclust import Dataset
 from deepclust.cli.config import CONFIGS, build, build_model, settings_of
+from deepclust.engine.plan import SLOTS, make_plan
 from deepclust.kinds import find_kind
-from deepclust.stages.plan import SLOTS, make_plan
 from deepclust.storage.fingerprint import fingerprint
 from deepclust.tags import TAGS, tagged
 
@@ -15,7 +16,9 @@ DEFAULTS = {tag: tagged(tag) for tag in TAGS if tag.startswith((*SLOTS, "trainer
 
 def compose(*overrides):
     with hydra.initialize_config_dir(str(CONFIGS), version_base="1.3"):
-        return build_model(settings_of(hydra.compose("train", list(overrides))), 0, None)
+        return build_model(
+            settings_of(hydra.compose("train", list(overrides))), Dataset(name="", rows=[]), None
+        )
 
 
 @pytest.mark.parametrize("name", DEFAULTS)

@@ -117,7 +117,7 @@ def test_a_run_replaces_no_files_but_an_earlier_runs(cli):
 
 
 def test_runs_in_the_same_second_get_separate_folders(cli, monkeypatch):
-    monkeypatch.setattr("deepclust.cli.destinations.time.strftime", lambda *_: "now")
+    monkeypatch.setattr("deepclust.runs.destinations.time.strftime", lambda *_: "now")
     for _ in range(2):
         cli("train", "n_clusters=0", code=1)
     assert len(list(Path("outputs").glob("now_*"))) == 2

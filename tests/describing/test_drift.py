@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from deepclust.describing.drift import Usual
+from deepclust.describing.drift import DriftReference
 from deepclust.describing.measures import Measure
 
 
@@ -15,7 +15,7 @@ def cities(numbers):
     ids=["to many new values", "among known values", "a quarter to new values"],
 )
 def test_a_move_that_is_spread_over_many_categories_is_named(now, shift):
-    usual = Usual.of(cities(np.arange(3_600) % 18))
+    usual = DriftReference.of(cities(np.arange(3_600) % 18))
     assert usual.moved(cities(np.tile(now, 200)))["shift"].tolist() == pytest.approx([shift], abs=0.04)
 
 
@@ -26,4 +26,4 @@ def test_another_sample_of_many_categories_has_not_moved(n_values, n_rows):
     rng = np.random.default_rng(0)
     for _ in range(20):
         before, now = (cities(rng.integers(n_values, size=n_rows)) for _ in range(2))
-        assert Usual.of(before).moved(now).empty
+        assert DriftReference.of(before).moved(now).empty

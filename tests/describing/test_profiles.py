@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deepclust.describing.drift import Usual, more_outliers, shares_differ
+from deepclust.describing.drift import DriftReference, more_outliers, shares_differ
 from deepclust.describing.measures import Measure
 from deepclust.describing.profiles import profiles, told_apart
 from deepclust.describing.rules import roundest
@@ -79,7 +79,7 @@ def test_only_the_columns_that_moved_are_named():
         }
         return measures(pd.DataFrame(numbers | {"city": np.where(rng.random(900) < share, "Bonn", "Köln")}))
 
-    usual = Usual.of(batch(0, 0, 0.5))
+    usual = DriftReference.of(batch(0, 0, 0.5))
     assert all(usual.moved(batch(seed, 0, 0.5)).empty for seed in range(1, 20))
     assert usual.moved(batch(1, 1.5, 0.8)).index.tolist() == ["moved", "city"]
 

@@ -10,8 +10,8 @@ from sklearn.metrics import adjusted_rand_score
 from deepclust import AutoCluster, windows
 from deepclust.errors import InputError
 from deepclust.io.series.timing import steady_stretches
-from deepclust.judging.levels import step_spread
 from deepclust.kinds.series.kind import Series
+from deepclust.selection.series_levels import step_spread
 from deepclust.stages.prepare import Prepare
 
 

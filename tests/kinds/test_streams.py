@@ -7,9 +7,9 @@ from PIL import Image
 from sklearn.metrics import adjusted_rand_score
 
 from deepclust import AutoCluster, Dataset, load
-from deepclust.cli import labelling
 from deepclust.io import images, parts, sampling
 from deepclust.io.sheets import delimited
+from deepclust.runs import labelling
 
 
 @pytest.fixture(autouse=True)

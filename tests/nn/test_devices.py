@@ -1,7 +1,6 @@
 """What a GPU needs for repeatable results. Without one, these check torch's switches and stand-in devices."""
 
 import os
-import sys
 
 import numpy as np
 import pytest
@@ -9,11 +8,11 @@ import torch
 import torch.nn.functional as F
 
 from deepclust import DeepClustering
+from deepclust.engine.runner import Runner
 from deepclust.nn import devices, views
 from deepclust.nn.inference import in_batches
 from deepclust.stages.encoders import MLP
-from deepclust.stages.runner import Runner
-from deepclust.training.trainer import Trainer
+from deepclust.training.trainer import Hardware, Trainer
 
 SEEN = []
 
@@ -98,11 +97,10 @@ def test_shifted_images_repeat_their_border_without_asking_for_that_padding(monk
 
 def test_the_cache_key_has_the_device_that_a_stage_runs_on(monkeypatch):
     def run(*, has_gpu):
-        monkeypatch.setattr("deepclust.training.trainer._available", lambda device: has_gpu)
+        monkeypatch.setattr("deepclust.training.trainer._is_available", lambda device: has_gpu)
         runner = Runner(0, Trainer(precision=32, threads=1))
-        with monkeypatch.context() as patch:
-            patch.delitem(sys.modules, "torch")  # As before the plan has imported a stage that needs it.
-            runner.use_cache("cache", np.ones(3))
+        runner.use_cache("cache", np.ones(3))
+        runner.hardware = Hardware(runner.trainer, uses_torch=True)  # The plan comes after the cache.
         return runner.run("encoder", None, lambda context: (None, context.trainer.device.type))[1]
 
     assert [run(has_gpu=True), run(has_gpu=False)] == ["cuda", "cpu"]

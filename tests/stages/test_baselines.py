@@ -9,10 +9,10 @@ from torch.distributions import Normal, kl_divergence
 
 from deepclust import DCN, DEC, DECDA, IDEC, DeepClustering, VaDE, load
 from deepclust.errors import InputError
-from deepclust.experiments.metrics import accuracy
 from deepclust.nn.convolutional import convolutional_pair
 from deepclust.nn.losses import info_nce
 from deepclust.nn.views import VIEWS, rotated_and_shifted
+from deepclust.results.metrics import accuracy
 from deepclust.stages.encoders import MLP, Contrastive, PlainVAE, Warped
 from deepclust.stages.finetune import DCNTuner, DECDATuner, FineTune, VaDETuner
 from deepclust.stages.finetune.dcn import follow

@@ -12,7 +12,7 @@ from deepclust.stages.manifolds.forces import memberships
 def test_the_graph_is_umaps():
     from umap.umap_ import fuzzy_simplicial_set
 
-    from deepclust.judging.neighbours import neighbour_graph
+    from deepclust.geometry.neighbours import neighbour_graph
 
     points = np.random.default_rng(0).normal(size=(60, 3)).astype(np.float32)
     distances, positions = neighbour_graph(points, 8)

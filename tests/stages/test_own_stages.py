@@ -12,8 +12,8 @@ from torch import nn
 
 from deepclust import DEC, N2D, DeepClustering, load
 from deepclust.errors import InputError
-from deepclust.judging.structure import find_structure
 from deepclust.kinds import Kind
+from deepclust.selection.structure import find_structure
 from deepclust.stages.encoders import MLP, Autoencoder
 from deepclust.stages.finetune import Tuner
 

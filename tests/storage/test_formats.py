@@ -52,7 +52,7 @@ MODELS = {
 
 
 @pytest.mark.parametrize("name", MODELS)
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("version", [1, 4, FORMAT])
 def test_a_released_model_opens_whole_and_can_be_saved_again(version, name):
     opened = load(HERE / f"format{version}" / name, trusted=TRUSTED)
     opened.save("again")

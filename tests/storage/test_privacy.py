@@ -52,7 +52,7 @@ def test_a_split_saves_no_row_and_no_extreme_value(blobs):
     rows = blobs[0].round(2)
     model = edit(AutoCluster(3, random_state=0).fit(rows), rows, split={0: 4})
     assert nearest_saved(model, rows) > 1e-3
-    assert (np.nanmin(model.usual_.cuts, axis=1) > rows.min(axis=0)).all()
+    assert (np.nanmin(model.drift_reference_.cuts, axis=1) > rows.min(axis=0)).all()
 
 
 def test_a_series_that_is_a_cluster_by_itself_is_not_saved_as_its_mean(shapes):

@@ -1,34 +1,18 @@
 """The `deepclust` command. Each command imports what it needs, so that help and usage errors are instant."""
 
-import re
 import sys
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from deepclust import __version__
-from deepclust.cli.options import (
-    DayFirst,
-    Decimal,
-    Header,
-    Id,
-    Join,
-    Out,
-    Overwrite,
-    Sheet,
-    Source,
-    Text,
-    TextModel,
-    TextPrefix,
-    Trust,
-    numbered_name,
-    parsed,
-    pieces,
-    setting,
-)
+from deepclust.cli import options
 from deepclust.cli.terminal import console, escape_what_cannot_be_printed, one_line_errors
+from deepclust.runs.destinations import check_labels_file, model_folder, result_folder
+from deepclust.storage.locations import cache_entries, cache_folder, clear_cache
 
 app = typer.Typer(
     help="Clustering of tables, texts, embeddings, images and time series.",
@@ -55,154 +39,85 @@ def _shared_options(
 
 @app.command()
 def cluster(
-    source: Source,
-    k: Annotated[
-        str | None,
-        Option(
-            "-k", help="How many clusters: 5, 5..20 or auto. Default: as many as --labels has, else auto."
-        ),
-    ] = None,
-    model: Annotated[
-        str | None,
-        Option(help="auto, n2d, dec, idec, dtc, dcn, vade, dec_da, kmeans, gmm or kshape. Default: auto."),
-    ] = None,
-    kind: Annotated[str, Option(help="table, series, images, text or embeddings, if that is open.")] = "auto",
-    id_column: Id = None,
-    time: Annotated[str | None, Option(help="The column of times, in a long table of series.")] = None,
-    window: Annotated[
-        str | None, Option(help="Cut recordings into windows this long: 128 readings, or 30s.")
-    ] = None,
-    stride: Annotated[
-        str | None, Option(help="From one window's start to the next. Default: a window.")
-    ] = None,
-    labels: Annotated[str | None, Option(help="A column of true classes. It only scores.")] = None,
-    ignore: Annotated[list[str] | None, Option(help="A column to leave out. Repeat for more.")] = None,
-    describe: Annotated[
-        list[str] | None, Option(help="A column to leave out, but to profile the clusters by. Repeatable.")
-    ] = None,
-    weight: Annotated[
-        list[str] | None, Option(help="COLUMN=2 makes a column count twice. Repeatable.")
-    ] = None,
-    role: Annotated[
-        list[str] | None,
-        Option(help="COLUMN=ROLE: number, amount, date, clock, duration, category or ignore. Repeatable."),
-    ] = None,
-    series_rows: Annotated[
-        bool, Option("--series-rows", help="Each row of the table is one series.")
-    ] = False,
-    normalise: Annotated[
-        Literal["auto", "series", "channel", "none"],
-        Option(help="'series' compares shapes and erases levels; 'channel' keeps levels."),
-    ] = "auto",
-    text: Text = None,
-    text_model: TextModel = None,
-    text_prefix: TextPrefix = None,
-    sheet: Sheet = None,
-    header: Header = None,
-    decimal: Decimal = None,
-    dayfirst: DayFirst = None,
+    source: options.Source,
+    k: options.Count = None,
+    model: options.Model = None,
+    kind: options.Kind = "auto",
+    id_column: options.Id = None,
+    time: options.Time = None,
+    window: options.Window = None,
+    stride: options.Stride = None,
+    labels: options.Labels = None,
+    ignore: options.Ignore = None,
+    describe: options.Describe = None,
+    weight: options.Weight = None,
+    role: options.Role = None,
+    series_rows: options.SeriesRows = False,
+    normalise: options.Normalise = "auto",
+    text: options.Text = None,
+    text_model: options.TextModel = None,
+    text_prefix: options.TextPrefix = None,
+    sheet: options.Sheet = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    dayfirst: options.DayFirst = None,
     seed: Annotated[int, Option(min=0)] = 0,
-    like: Annotated[
-        Path | None, Option(help="An earlier model/: use its settings, and keep its numbers and names.")
-    ] = None,
-    trust: Trust = None,
-    join: Join = False,
-    out: Out = None,
-    overwrite: Overwrite = False,
+    like: options.Like = None,
+    trust: options.Trust = None,
+    join: options.Join = False,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Cluster your own data, and write labels, a report and a model."""
-    if k is not None and not re.fullmatch(r"auto|0*[1-9][0-9]*|[0-9]+\.\.[0-9]+", k):
-        raise typer.BadParameter(
-            f"{k!r} is not a positive whole number, a range such as 5..20, or auto.", param_hint="-k"
-        )
-    roles = dict(parsed(role, "--role", "COLUMN=ROLE", lambda text: setting(text, str)))
-    weights = dict(parsed(weight, "--weight", "COLUMN=NUMBER", lambda text: setting(text, float)))
-    prepare = {
-        "roles": roles or None,
-        "weights": weights or None,
-        "normalise": normalise,
-        "text_model": text_model,
-        "text_prefix": text_prefix,
-    }
-    from deepclust.cli.destinations import result_folder
-
-    folder = result_folder(source, out, overwrite=overwrite)
-    from deepclust.cli.own_data import cluster_file, load_model, refit_file
-    from deepclust.io.options import ReadOptions
-
-    layout: dict[str, Any] = {
-        "id": id_column,
-        "time": time,
-        "window": window,
-        "stride": stride,
-        "labels": labels,
-        "ignore": ignore or [],
-        "describe": describe or [],
-        "text": text or [],
-        "sheet": sheet,
-        "header": header,
-        "decimal": decimal,
-        "dayfirst": dayfirst,
-    } | ({"series_rows": True} if series_rows else {})
-    n_clusters = int(k) if k and k.isdecimal() else k
-    if like:
-        from deepclust.cli.agreement import contradictions
-
-        old = load_model(like, trust or [], text_model)
-        flag = next(contradictions(old, model=model, kind=kind, prepare=prepare, ignore=ignore or []), None)
-        if flag:
-            message = f"it takes the old model's settings, which {flag} contradicts. Leave that out."
-            raise typer.BadParameter(message, param_hint="--like")
-        refit_file(
-            source, folder, old, layout, n_clusters=n_clusters, seed=seed, join=join, overwrite=overwrite
-        )
-        return
-    cluster_file(
-        source,
-        folder,
-        ReadOptions(**layout),
-        model or "auto",
-        kind=kind,
-        n_clusters=n_clusters,
-        seed=seed,
-        prepare=prepare,
-        join=join,
-        overwrite=overwrite,
+    run = {"n_clusters": options.n_clusters(k), "seed": seed, "join": join, "overwrite": overwrite}
+    prepare = options.given(
+        roles=dict(options.parsed(role, "--role", "COLUMN=ROLE", partial(options.setting, parse=str))),
+        weights=dict(
+            options.parsed(weight, "--weight", "COLUMN=NUMBER", partial(options.setting, parse=float))
+        ),
+        normalise=None if normalise == "auto" else normalise,
+        text_model=text_model,
+        text_prefix=text_prefix,
     )
+    layout = options.given(id=id_column, labels=labels, ignore=ignore, describe=describe, text=text)
+    layout |= options.given(time=time, window=window, stride=stride, series_rows=series_rows or None)
+    layout |= options.given(sheet=sheet, header=header, decimal=decimal, dayfirst=dayfirst)
+    folder = result_folder(source, out, overwrite=overwrite)
+    from deepclust.cli import commands
+
+    if like is None:
+        commands.cluster(source, folder, layout, model=model or "auto", kind=kind, prepare=prepare, **run)
+        return
+    old = commands.saved_model(like, trust, text_model)
+    commands.check_agreement(old, model=model, kind=kind, prepare=prepare, ignore=ignore or [])
+    commands.refit(source, folder, old, layout, **run)
 
 
 @app.command()
 def predict(
     model: Annotated[Path, Argument(help="The model/ folder of an earlier run.")],
-    source: Source,
+    source: options.Source,
     out: Annotated[Path, Option(help="The CSV file to write.")],
-    id_column: Id = None,
-    text: Text = None,
-    text_model: TextModel = None,
-    sheet: Sheet = None,
-    header: Header = None,
-    decimal: Decimal = None,
-    dayfirst: DayFirst = None,
-    trust: Trust = None,
-    join: Join = False,
-    overwrite: Overwrite = False,
+    id_column: options.Id = None,
+    text: options.Text = None,
+    text_model: options.TextModel = None,
+    sheet: options.Sheet = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    dayfirst: options.DayFirst = None,
+    trust: options.Trust = None,
+    join: options.Join = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Label new rows with a saved model, and say how they differ from the training data."""
-    from deepclust.cli.destinations import check_labels_file, model_folder
-
     check_labels_file(out, [source, model_folder(model)], overwrite=overwrite)
-    from deepclust.cli.own_data import load_model, predict_file
+    from deepclust.cli import commands
 
-    changes = {
-        "id": id_column,
-        "text": text,
-        "sheet": sheet,
-        "header": header,
-        "decimal": decimal,
-        "dayfirst": dayfirst,
-    }
-    predict_file(
-        load_model(model, trust or [], text_model), source, out, changes, join=join, overwrite=overwrite
+    layout = options.given(
+        id=id_column, text=text, sheet=sheet, header=header, decimal=decimal, dayfirst=dayfirst
+    )
+    commands.predict(
+        commands.saved_model(model, trust, text_model), source, out, layout, join=join, overwrite=overwrite
     )
 
 
@@ -217,31 +132,27 @@ def edit(
         list[str] | None, Option(help="4 splits it in two, and 4:3 in three. Repeatable.")
     ] = None,
     data: Annotated[Path | None, Option(help="The file that was clustered, if it has moved.")] = None,
-    text_model: TextModel = None,
-    trust: Trust = None,
-    join: Join = False,
-    out: Out = None,
-    overwrite: Overwrite = False,
+    text_model: options.TextModel = None,
+    trust: options.Trust = None,
+    join: options.Join = False,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Merge, split and name a result's clusters, in that order, and write a new result."""
-    edits = {
-        "merge": parsed(
-            merge, "--merge", "numbers such as 3,5", lambda text: list(map(int, text.split(",")))
-        ),
-        "split": dict(parsed(split, "--split", "a number, or 4:3 for three pieces", pieces)),
-        "names": dict(parsed(name, "--name", "NUMBER=NAME", numbered_name)),
-    }
-    if not any(edits.values()):
+    groups = options.parsed(merge, "--merge", "numbers such as 3,5", options.numbers)
+    pieces = dict(options.parsed(split, "--split", "a number, or 4:3 for three pieces", options.pieces))
+    names = dict(options.parsed(name, "--name", "NUMBER=NAME", options.numbered_name))
+    if not (groups or pieces or names):
         raise typer.BadParameter("there is nothing to do. Give --name, --merge or --split.")
-    from deepclust.cli.destinations import result_folder
-
     folder = result_folder(result, out, overwrite=overwrite)
-    from deepclust.cli.editing import edit_result
+    from deepclust.cli import commands
 
-    edit_result(
+    commands.edit(
         result,
         folder,
-        edits,
+        groups,
+        pieces,
+        names,
         data=data,
         trusted=trust or [],
         text_model=text_model,
@@ -292,8 +203,6 @@ def cache(
     clear: Annotated[bool, Option("--clear", help="Delete every entry that is not in use.")] = False,
 ) -> None:
     """Show the stage cache, or clear it."""
-    from deepclust.storage.locations import cache_entries, cache_folder, clear_cache
-
     folder = cache_folder()
     if clear:
         console.print(f"Deleted {clear_cache(folder)} entries.")

@@ -5,17 +5,20 @@ import json
 import re
 import shlex
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import hydra
 from hydra.errors import InstantiationException, OverrideParseException
 from hydra.utils import instantiate
 from omegaconf import DictConfig, MissingMandatoryValue, OmegaConf
 
-from deepclust.cli.destinations import run_name
-from deepclust.errors import DeepclustError, InputError, suggest
+from deepclust.errors import DeepclustError, InputError
+from deepclust.runs.destinations import run_name
 from deepclust.storage.locations import cache_folder
-from deepclust.tags import names_in
+
+if TYPE_CHECKING:
+    from deepclust.io.dataset import Dataset
+    from deepclust.pipeline import DeepClustering
 
 _PACKAGED = Path(__file__).parents[1] / "configs"
 CONFIGS = _PACKAGED if (_PACKAGED / "train.yaml").exists() else Path(__file__).parents[3] / "configs"
@@ -29,16 +32,6 @@ def compose(overrides: list[str]) -> DictConfig:
     """Return the config that `train` would make of these overrides."""
     with hydra.initialize_config_dir(str(CONFIGS), version_base="1.3"):
         return hydra.compose("train", overrides, return_hydra_config=True)
-
-
-def named_model_config(model: str, kind: str = "auto") -> DictConfig:
-    """Return the config of a model for the user's own file."""
-    models = sorted(path.stem for path in (CONFIGS / "model").glob("*.yaml"))
-    if model not in models:
-        raise InputError(f"There is no model {model!r}. {suggest(model, models)}")
-    if kind not in (kinds := ["auto", *names_in("kind")]):
-        raise InputError(f"There is no kind of data {kind!r}. {suggest(kind, kinds)}")
-    return compose([f"model={model}", "data=file", f"kind={kind}", "data.path=''"])
 
 
 def settings_of(config: DictConfig) -> dict[str, Any]:
@@ -61,7 +54,8 @@ def build(description: Any) -> Any:
     arguments = dict(description)
     if "_target_" not in arguments:
         raise InputError(f"This part of the config names no class in _target_: {description}")
-    if (target := arguments.pop("_target_")) is None:
+    target = arguments.pop("_target_")
+    if target is None:
         return None
     parts = {name: build(v) for name, v in arguments.items() if isinstance(v, dict) and "_target_" in v}
     try:
@@ -75,17 +69,36 @@ def build(description: Any) -> Any:
         raise InputError(f"{target}: {error}") from error
 
 
-def build_model(settings: dict[str, Any], n_classes: int, cache_dir: str | None) -> Any:
-    """Return the estimator. True labels give it nothing but the default number of clusters."""
+def build_model(settings: dict[str, Any], dataset: "Dataset", cache_dir: str | None) -> "DeepClustering":
+    """Return the estimator that some settings describe, for a data set."""
     from deepclust.pipeline import DeepClustering
+    from deepclust.runs.models import default_n_clusters
 
     n_clusters = settings["n_clusters"]
     return DeepClustering(
-        (n_classes if n_classes > 1 else "auto") if n_clusters is None else n_clusters,
+        default_n_clusters(dataset) if n_clusters is None else n_clusters,
         random_state=settings["seed"],
         cache_dir=cache_dir,
         **{key: build(settings[key]) for key in MODEL_KEYS},
     )
+
+
+def read_named_data(record: dict[str, Any]) -> "Dataset":
+    """Return the data set that a run was made from.
+
+    Our config, and not the record, says which code reads it.
+    """
+    name = record.get("choices", {}).get("data")
+    if name not in {path.stem for path in (CONFIGS / "data").glob("*.yaml")}:
+        raise InputError(f"There is no data set {name!r} to read the rows from. Give their file with --data.")
+    own = settings_of(compose([f"data={name}"]))["data"]
+    asked = record["settings"]["data"]
+    plain = [
+        key
+        for key in own.keys() & asked.keys()
+        if not key.startswith("_") and not isinstance(asked[key], dict)
+    ]
+    return build(own | {key: asked[key] for key in plain})
 
 
 def explain(error: BaseException) -> DeepclustError:

@@ -1,8 +1,9 @@
 """The options that several commands share, and the reading of those that have a form."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import typer
 from typer import Argument, Option
@@ -22,9 +23,55 @@ Join = Annotated[
 ]
 Trust = Annotated[list[str] | None, Option(help="A class of your own that the model may build.")]
 Out = Annotated[Path | None, Option(help="The folder to write. Default: a new one under outputs/.")]
+Count = Annotated[
+    str | None,
+    Option("-k", help="How many clusters: 5, 5..20 or auto. Default: as many as --labels has, else auto."),
+]
+Model = Annotated[
+    str | None,
+    Option(help="auto, n2d, dec, idec, dtc, dcn, vade, dec_da, kmeans, gmm or kshape. Default: auto."),
+]
+Kind = Annotated[str, Option(help="table, series, images, text or embeddings, if that is open.")]
+Time = Annotated[str | None, Option(help="The column of times, in a long table of series.")]
+Window = Annotated[str | None, Option(help="Cut recordings into windows this long: 128 readings, or 30s.")]
+Stride = Annotated[str | None, Option(help="From one window's start to the next. Default: a window.")]
+Labels = Annotated[str | None, Option(help="A column of true classes. It only scores.")]
+Ignore = Annotated[list[str] | None, Option(help="A column to leave out. Repeat for more.")]
+Describe = Annotated[
+    list[str] | None, Option(help="A column to leave out, but to profile the clusters by. Repeatable.")
+]
+Weight = Annotated[list[str] | None, Option(help="COLUMN=2 makes a column count twice. Repeatable.")]
+Role = Annotated[
+    list[str] | None,
+    Option(help="COLUMN=ROLE: number, amount, date, clock, duration, category or ignore. Repeatable."),
+]
+SeriesRows = Annotated[bool, Option("--series-rows", help="Each row of the table is one series.")]
+Normalise = Annotated[
+    Literal["auto", "series", "channel", "none"],
+    Option(help="'series' compares shapes and erases levels; 'channel' keeps levels."),
+]
+Like = Annotated[
+    Path | None, Option(help="An earlier model/: use its settings, and keep its numbers and names.")
+]
+
+Value = TypeVar("Value")
 
 
-def parsed(texts: list[str] | None, flag: str, form: str, parse: Callable[[str], Any]) -> list[Any]:
+def n_clusters(text: str | None) -> int | str | None:
+    """Read -k."""
+    if text is not None and not re.fullmatch(r"auto|0*[1-9][0-9]*|[0-9]+\.\.[0-9]+", text):
+        raise typer.BadParameter(
+            f"{text!r} is not a positive whole number, a range such as 5..20, or auto.", param_hint="-k"
+        )
+    return int(text) if text and text.isdecimal() else text
+
+
+def given(**options: object) -> dict[str, Any]:
+    """Return the options that the user gave."""
+    return {name: value for name, value in options.items() if value not in (None, [], {})}
+
+
+def parsed(texts: list[str] | None, flag: str, form: str, parse: Callable[[str], Value]) -> list[Value]:
     """Return the values of a repeated option, or stop with the `form` that they should have."""
     found = []
     for text in texts or []:
@@ -35,7 +82,7 @@ def parsed(texts: list[str] | None, flag: str, form: str, parse: Callable[[str],
     return found
 
 
-def setting(text: str, parse: Callable[[str], Any]) -> tuple[str, Any]:
+def setting(text: str, parse: Callable[[str], Value]) -> tuple[str, Value]:
     """Read COLUMN=VALUE. The column's name may hold an equals sign."""
     name, value = text.rsplit("=", 1)
     return name, parse(value.strip().lower())
@@ -51,3 +98,8 @@ def pieces(text: str) -> tuple[int, int]:
     """Read NUMBER:PIECES, or a bare number for two."""
     number, _, count = text.partition(":")
     return int(number), int(count or 2)
+
+
+def numbers(text: str) -> list[int]:
+    """Read numbers that commas part."""
+    return [int(number) for number in text.split(",")]

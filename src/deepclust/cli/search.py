@@ -16,10 +16,10 @@ from optuna.trial import TrialState
 from sqlalchemy.exc import SQLAlchemyError
 
 from deepclust.cli.config import build, build_model, compose, explain, settings_of
-from deepclust.cli.own_data import UNFINISHED
 from deepclust.cli.terminal import console, plain
 from deepclust.errors import DeepclustError, InputError
 from deepclust.io.dataset import Dataset
+from deepclust.runs.job import UNFINISHED
 from deepclust.storage.files import locked, remove, write_json
 from deepclust.storage.fingerprint import derive_seed, fingerprint
 
@@ -100,7 +100,7 @@ def _suggest(study: optuna.Study, space: Space, seed: int) -> dict[str, Any]:
 
 
 def _score(settings: dict[str, Any], dataset: Dataset, cache_dir: str | None) -> float:
-    model = build_model(settings, dataset.n_classes if dataset.counts_classes else 0, cache_dir)
+    model = build_model(settings, dataset, cache_dir)
     return model.fit(dataset.rows).score(dataset.rows)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
-from unittest import mock
 
 from deepclust.errors import DeepclustError
 
@@ -34,5 +33,9 @@ def waiting_for_every_job() -> Iterator[None]:
             )
         return jobs
 
-    with mock.patch.object(Executor, "map_array", submit_and_wait):
+    # Hydra's launcher makes its own executor, and has no hook between submitting and collecting.
+    Executor.map_array = submit_and_wait  # type: ignore[method-assign, assignment]
+    try:
         yield
+    finally:
+        Executor.map_array = submit  # type: ignore[method-assign]

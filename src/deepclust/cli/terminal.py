@@ -8,18 +8,29 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from deepclust.errors import DeepclustError
-from deepclust.progress import Watcher
-from deepclust.report.wording import changes, counted, remarks
+from deepclust.errors import DeepclustError, counted
+from deepclust.progress import Watcher, watching
+
+if TYPE_CHECKING:  # These take a second to import, and `deepclust --help` passes through this file.
+    from deepclust.describing.drift import Drift
+    from deepclust.results.records import ClusterRecord, Summary
+    from deepclust.results.result import Counts
+    from deepclust.runs.job import Outcome
 
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-MOST_LINES = 60
+MAX_LINES = 60
+MAX_CLUSTERS = 20
+MAX_SHARES = 30
+MAX_QUOTED = 100
+QUIET_SECONDS = 30
+"""Where there is no bar, a long stage says how far it is this often."""
+MIN_SHOWN_SECONDS = 0.5
 
 
 def plain(text: object) -> str:
@@ -57,14 +68,9 @@ def one_line_errors() -> Iterator[None]:
 
 def show_grid(lines: Sequence[Sequence[str]], *, title: str | None = None) -> None:
     """Print a small table. With a title, its first line is the header."""
-    table = Table(
-        *map(plain, lines[0]) if title else (),
-        title=title,
-        show_header=bool(title),
-        box=None,
-        title_justify="left",
-    )
-    for line in lines[bool(title) :]:
+    header, body = (lines[0], lines[1:]) if title else ((), lines)
+    table = Table(*map(plain, header), title=title, show_header=bool(header), box=None, title_justify="left")
+    for line in body:
         table.add_row(*map(plain, line))
     width = None if console.is_terminal else 1_000  # In a file or a pipe nothing needs folding.
     Console(markup=False, highlight=False, emoji=False, width=width).print(table)
@@ -80,10 +86,12 @@ class Display(Watcher):
             TimeElapsedColumn(),
             TextColumn("{task.fields[loss]}"),
         )
-        self.live, self.quiet = bars and console.is_terminal, quiet
+        self.live = bars and console.is_terminal
+        self.quiet = quiet
         self.progress = Progress(*columns, console=console, disable=not self.live, transient=True)
         self.task = self.progress.add_task("start", total=None, loss="")
-        self.name, self.spoke_at = "start", time.monotonic()
+        self.name = "start"
+        self.spoke_at = time.monotonic()
 
     def __enter__(self) -> Self:
         if self.live:
@@ -96,7 +104,8 @@ class Display(Watcher):
 
     def stage(self, name: str) -> None:
         self.progress.remove_task(self.task)
-        self.name, self.task = name, self.progress.add_task(name, total=None, loss="")
+        self.name = name
+        self.task = self.progress.add_task(name, total=None, loss="")
         if not (self.live or self.quiet):
             console.print(f"{name} ...")
 
@@ -105,8 +114,8 @@ class Display(Watcher):
             self.progress.update(self.task, completed=done, total=total)
         elif not total:
             self.progress.update(self.task, loss=f"{done:,} rows")
-        if not self.live and time.monotonic() - self.spoke_at > 30 and done != total:
-            console.print(f"{self.name}: {done:,}" + f" of {total:,}" * bool(total))
+        if not self.live and time.monotonic() - self.spoke_at > QUIET_SECONDS and done != total:
+            console.print(f"{self.name}: {done:,} of {total:,}" if total else f"{self.name}: {done:,}")
             self.spoke_at = time.monotonic()
 
     def curve(self, phase: str, step: int, values: Mapping[str, float]) -> None:
@@ -116,56 +125,97 @@ class Display(Watcher):
         console.print(plain(text))
 
     def roles(self, lines: Sequence[tuple[str, ...]]) -> None:
-        if self.quiet:
-            return
-        if len(lines) > MOST_LINES:  # Columns that are alike share a line.
-            alike = Counter(sorts := [(role, remark * (role == "ignore")) for _, role, remark in lines])
-            rare = [line for line, sort in zip(lines, sorts, strict=True) if alike[sort] <= MOST_LINES / 3]
-            lines = rare + [(f"{n:,} columns", *sort) for sort, n in alike.items() if n > MOST_LINES / 3]
-        show_grid(lines)
+        if not self.quiet:
+            show_grid(lines if len(lines) <= MAX_LINES else _grouped(lines))
+
+
+def _grouped(lines: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Return the columns' roles, with one line for each large group of columns that are alike."""
+    groups = [(role, remark if role == "ignore" else "") for _, role, remark in lines]
+    large = {group: size for group, size in Counter(groups).items() if size > MAX_LINES / 3}
+    single = [line for line, group in zip(lines, groups, strict=True) if group not in large]
+    return single + [(f"{size:,} columns", *group) for group, size in large.items()]
+
+
+@contextmanager
+def showing_progress(*, bars: bool = True, quiet: bool = False) -> Iterator[None]:
+    """Show the progress that is made inside the block."""
+    with Display(bars=bars, quiet=quiet) as display, watching(display):
+        yield
 
 
 def scores_line(metrics: Mapping[str, Any]) -> str:
     """Return the scores against labels, or else the silhouette in the input."""
-    names = [name for name in ("acc", "nmi", "ari", "auc") if name in metrics] or ["silhouette_input"]
-    return "  ".join(
-        f"{n.upper() if len(n) == 3 else n} {metrics[n]:.3f}" for n in names if metrics[n] is not None
-    )
+    scores = {name.upper(): metrics[name] for name in ("acc", "nmi", "ari", "auc") if name in metrics}
+    scores = scores or {"silhouette_input": metrics["silhouette_input"]}
+    return "  ".join(f"{name} {score:.3f}" for name, score in scores.items() if score is not None)
 
 
-def show_summary(result: Mapping[str, Any], folder: Path) -> None:
-    """Print what a run found, and where it is."""
-    clusters = [(number, each) for number, each in enumerate(result["clusters"]) if each["size"]]
+def show_outcome(outcome: "Outcome", folder: Path) -> None:
+    """Print what a run found and where it is, and raise whatever went wrong."""
+    from deepclust.report.wording import changes, remarks
+
+    if outcome.error is not None:
+        raise DeepclustError(outcome.error)
+    summary = cast("Summary", outcome.record)
+    clusters = {number: cluster for number, cluster in enumerate(outcome.clusters) if cluster["size"]}
+    are_topics = "keywords" in outcome.clusters[0]
     console.print()
-    for number, cluster in clusters[: None if "keywords" in result["clusters"][0] else MOST_LINES // 3]:
-        name, size = cluster["name"], cluster["size"]
-        if cluster.get("typical"):
-            more = ", ".join(word for word in cluster["keywords"] if word not in name.split(", "))
-            console.print(plain(f"{number}: {name} ({size:,} texts){'; also ' * bool(more)}{more}"))
-            console.print(f'    "{plain(cluster["typical"][0])[:100]}"')
-        else:
-            named = f"{name}, " * (name != f"cluster {number}")
-            console.print(plain(f"{number}: {named}{counted(size, 'row')}: {cluster.get('description', '')}"))
-        for column, told in cluster.get("described", {}).items():
-            console.print("    " + plain(f"{column}: {told['text']}"))
-    sizes = [each["size"] for _, each in clusters[:20]]
+    for number in list(clusters)[: None if are_topics else MAX_CLUSTERS]:
+        _show_cluster(number, clusters[number])
+
+    sizes = [cluster["size"] for cluster in clusters.values()][:MAX_CLUSTERS]
     lines = [
-        f"{result['n_rows']:,} rows in {counted(result['n_clusters'], 'cluster')} of {sizes}; "
-        f"{result['n_outliers']:,} flagged as outliers.",
-        result["verdict"],
+        f"{summary['n_rows']:,} rows in {counted(summary['n_clusters'], 'cluster')} of {sizes}; "
+        f"{summary['n_outliers']:,} flagged as outliers.",
+        summary["verdict"],
+        *remarks(summary),
+        *changes(summary | {"clusters": outcome.clusters}),
     ]
-    lines += remarks(result) + changes(result)
-    if tuned := result.get("finetune"):
+    if tuned := summary.get("finetune"):
         lines.append(f"Before fine-tuning: {scores_line(tuned['before'])}")
         lines.append(f"Fine-tuning stopped after {tuned['steps']:,} steps: {tuned['stop_reason']}.")
-    times = [
-        f"{name} {'cached' if name in result['cached'] else f'{seconds:.0f} s'}"
-        for name, seconds in result["seconds"].items()
-        if seconds >= 0.5 or name in ("total", *result["cached"])
-    ]
-    lines += [
-        scores_line(result["metrics"]),
-        f"Status: {result['status']}. Time: {', '.join(times)}.",
-        f"Saved in {folder}",
-    ]
+    lines.append(scores_line(summary["metrics"]))
+    lines.append(
+        f"Status: {summary['status']}. Time: {_times(outcome.record['seconds'], summary['cached'])}."
+    )
+    lines.append(f"Saved in {folder}")
     console.print("\n" + "\n".join(map(plain, lines)))
+    if outcome.join_error:
+        raise DeepclustError(f"The result is saved, but {outcome.join_error}")
+
+
+def _show_cluster(number: int, cluster: "ClusterRecord") -> None:
+    name, size = cluster["name"], cluster["size"]
+    if cluster.get("typical"):
+        more = [word for word in cluster["keywords"] if word not in name.split(", ")]
+        also = f"; also {', '.join(more)}" if more else ""
+        console.print(plain(f"{number}: {name} ({size:,} texts){also}"))
+        console.print(f'    "{plain(cluster["typical"][0])[:MAX_QUOTED]}"')
+    else:
+        named = "" if name == f"cluster {number}" else f"{name}, "
+        console.print(plain(f"{number}: {named}{counted(size, 'row')}: {cluster.get('description', '')}"))
+    for column, described in cluster.get("described", {}).items():
+        console.print("    " + plain(f"{column}: {described['text']}"))
+
+
+def _times(seconds: Mapping[str, float], cached: Sequence[str]) -> str:
+    times = []
+    for name, value in seconds.items():
+        if name in cached:
+            times.append(f"{name} cached")
+        elif name == "total" or value >= MIN_SHOWN_SECONDS:
+            times.append(f"{name} {value:.0f} s")
+    return ", ".join(times)
+
+
+def show_prediction(counts: "Counts", drift: "Drift", out: Path) -> None:
+    """Print how a batch differs from the training data, and where its labels are."""
+    if drift.is_judged:
+        shares = [(row.name, row.training, row.now) for row in drift.clusters.head(MAX_SHARES).itertuples()]
+        shares.append(("outliers", drift.outliers["training"], drift.outliers["now"]))
+        lines = [(name, f"{before:.1%}", f"{now:.1%}") for name, before, now in shares]
+        show_grid([("", "training", "this batch"), *lines], title="Shares")
+    console.print("\n".join(map(plain, str(drift).splitlines())))
+    flagged = f"{counts.n_outliers:,} unlike the training data"
+    console.print(plain(f"Labelled {counts.n_rows:,} rows, {flagged}. Saved in {out}"))

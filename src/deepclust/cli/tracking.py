@@ -5,13 +5,15 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal
-from unittest import mock
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
+
+import pandas as pd
 
 from deepclust.errors import InputError
 from deepclust.io.decoding import printable_name
 from deepclust.progress import watcher
+from deepclust.runs.tracking import Tracker
 from deepclust.settings import Settings
 from deepclust.storage.files import remove
 
@@ -26,19 +28,10 @@ _DISCREET: dict[str, Any] = {
 }
 
 
-class Tracker:
-    """Records nothing: what `logger=none` gives."""
-
-    def curve(self, phase: str, step: int, values: Mapping[str, float]) -> None:
-        """Record a point on a phase's curves."""
-
-    def finish(self, summary: Mapping[str, Any], pictures: list[Path], table: Any = None) -> None:
-        """Record the outcome."""
-
-
 class _WandbTracker(Tracker):
     def __init__(self, run: Any) -> None:
-        self.run, self.phases = run, set[str]()
+        self.run = run
+        self.phases: set[str] = set()
 
     def curve(self, phase: str, step: int, values: Mapping[str, float]) -> None:
         if phase not in self.phases:  # Each phase counts its steps from 0, so each has its own axis.
@@ -46,7 +39,9 @@ class _WandbTracker(Tracker):
             self.phases.add(phase)
         self.run.log({f"{phase}/{name}": value for name, value in {"step": step, **values}.items()})
 
-    def finish(self, summary: Mapping[str, Any], pictures: list[Path], table: Any = None) -> None:
+    def finish(
+        self, summary: Mapping[str, Any], pictures: list[Path], table: pd.DataFrame | None = None
+    ) -> None:
         import wandb
 
         media: dict[str, Any] = {f"figures/{path.stem}": wandb.Image(str(path)) for path in pictures}
@@ -63,6 +58,12 @@ class Wandb(Settings):
     mode: Literal["offline", "online", "disabled", "dryrun"] = "offline"
     project: str = "deepclust"
     entity: str | None = None
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        """Return the settings that WANDB_MODE and WANDB_PROJECT give."""
+        named = {"mode": "WANDB_MODE", "project": "WANDB_PROJECT"}
+        return cls().set_params(**{name: os.environ[key] for name, key in named.items() if key in os.environ})
 
 
 @contextmanager
@@ -110,7 +111,7 @@ def _confined(folder: Path, *, online: bool) -> Iterator[None]:
     scratch = (folder / "wandb" / ".scratch").resolve()
     environment = {"WANDB_ERROR_REPORTING": "false", "WANDB_MODE": "online" if online else "offline"}
     environment |= {"WANDB_CACHE_DIR": str(scratch), "WANDB_DATA_DIR": str(scratch)}
-    with mock.patch.dict(os.environ, {"WANDB_SILENT": "true"} | os.environ | environment):
+    with _environment({"WANDB_SILENT": "true"} | os.environ | environment):
         import wandb
 
         try:
@@ -119,6 +120,18 @@ def _confined(folder: Path, *, online: bool) -> Iterator[None]:
             wandb.teardown()
             for path in [scratch, *folder.glob("wandb/*run-*/logs")]:
                 remove(path)
+
+
+@contextmanager
+def _environment(variables: Mapping[str, str]) -> Iterator[None]:
+    """Set environment variables inside the block. Afterwards those that W&B has set are gone, too."""
+    before = dict(os.environ)
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
 
 
 def _without_folders(value: Any) -> Any:

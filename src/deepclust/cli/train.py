@@ -6,9 +6,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import hydra
+from hydra.conf import HydraConf
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
 from hydra.experimental.callback import Callback
@@ -16,8 +17,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from deepclust.cli.config import CONFIGS, GROUPS, build, explain, settings_of
-from deepclust.cli.destinations import claimed
+from deepclust.cli.config import CONFIGS, GROUPS, build, build_model, explain, settings_of
 from deepclust.cli.slurm import waiting_for_every_job
 from deepclust.cli.terminal import (
     console,
@@ -26,10 +26,16 @@ from deepclust.cli.terminal import (
     plain,
     scores_line,
     show_error,
-    show_summary,
+    show_outcome,
+    showing_progress,
 )
-from deepclust.errors import DeepclustError
+from deepclust.runs.destinations import claimed
 from deepclust.storage.files import locked
+
+if TYPE_CHECKING:
+    from deepclust.io.dataset import Dataset
+    from deepclust.pipeline import DeepClustering
+    from deepclust.runs.job import Job
 
 
 class SweepStart(Callback):
@@ -57,50 +63,79 @@ def _worded_errors() -> Iterator[None]:
 @_worded_errors()  # Here as well as in `main`, or Hydra would add a line of its own.
 def run_job(config: DictConfig) -> None:
     """Run the job that Hydra composed."""
-    from joblib import effective_n_jobs
-
-    from deepclust.cli.job import Job
-
     hydra_config = HydraConfig.get()
     sys.path.append(hydra_config.runtime.cwd)  # Where a user's own stages are.
-    in_sweep, settings = hydra_config.mode == RunMode.MULTIRUN, settings_of(config)
-    overrides = list(hydra_config.overrides.task)
-    job = Job(
+    job = _job_of(config, hydra_config)
+    if not job.in_sweep:
+        with claimed(job.folder, overwrite=True), showing_progress():
+            outcome = job.run()
+        show_outcome(outcome, job.folder)
+        return
+    # Two spellings of one job share a folder.
+    with locked(job.folder / ".run.lock"), showing_progress(bars=_n_workers(hydra_config) == 1, quiet=True):
+        outcome = job.run()
+    varied = [override for override in hydra_config.overrides.task if not override.startswith("experiment=")]
+    name = " ".join([f"#{hydra_config.job.num}", *varied])
+    if outcome.error is not None:
+        show_error(f"{name}: {outcome.error}")
+        return
+    record = outcome.record
+    took = "already done" if outcome.was_done else f"{record['seconds']['total']:.0f} s"
+    console.print(plain(f"{name}: {scores_line(record['metrics'])} ({record['status']}, {took})"))
+
+
+def _job_of(config: DictConfig, hydra_config: HydraConf) -> "Job":
+    import joblib
+
+    from deepclust.cli.tracking import tracking
+    from deepclust.runs.job import Job
+    from deepclust.training.trainer import Trainer
+
+    settings = settings_of(config)
+    in_sweep = hydra_config.mode == RunMode.MULTIRUN
+    sweep_name = Path(hydra_config.sweep.dir).name if in_sweep else None
+    logger = OmegaConf.to_container(config.logger, resolve=True)
+    n_workers = _n_workers(hydra_config)
+
+    def model_for(dataset: "Dataset") -> "DeepClustering":
+        model = build_model(settings, dataset, config.cache_dir)
+        model.trainer = model.trainer or Trainer()
+        if n_workers > 1 and model.trainer.threads is None:  # Jobs that share a machine share its cores.
+            model.trainer.threads = max(joblib.cpu_count() // n_workers, 1)
+        return model
+
+    return Job(
         folder=Path(hydra_config.runtime.output_dir),
         settings=settings,
-        load=lambda: build(settings["data"]),
+        data=lambda: build(settings["data"]),
+        model_for=model_for,
         about={
             "choices": {group: hydra_config.runtime.choices[group] for group in GROUPS},
-            "overrides": [override.partition("=")[0].lstrip("+~") for override in overrides],
+            "overrides": [
+                override.partition("=")[0].lstrip("+~") for override in hydra_config.overrides.task
+            ],
             "position": hydra_config.job.num if in_sweep else 0,
         },
-        logger=OmegaConf.to_container(config.logger, resolve=True),  # type: ignore[arg-type]
-        cache_dir=config.cache_dir,
+        tracking=lambda folder, described: tracking(build(logger), folder, described, sweep_name),
         report=config.report,
-        sweep=Path(hydra_config.sweep.dir).name if in_sweep else None,
-        workers=effective_n_jobs(getattr(hydra_config.launcher, "n_jobs", 1)) if in_sweep else 1,
+        in_sweep=in_sweep,
     )
-    if not in_sweep:
-        with claimed(job.folder, overwrite=True):
-            result = job.run()
-        if "error" in result:
-            raise DeepclustError(result["error"])
-        show_summary(result, job.folder)
-        return
-    with locked(job.folder / ".run.lock"):  # Two spellings of one job share a folder.
-        result = job.run()
-    name = " ".join([f"#{hydra_config.job.num}", *(o for o in overrides if not o.startswith("experiment="))])
-    if "error" in result:
-        show_error(f"{name}: {result['error']}")
-    else:
-        took = "already done" if result.get("skipped") else f"{result['seconds']['total']:.0f} s"
-        console.print(plain(f"{name}: {scores_line(result['metrics'])} ({result['status']}, {took})"))
+
+
+def _n_workers(hydra_config: HydraConf) -> int:
+    """Return how many jobs run on this machine at once."""
+    import joblib
+
+    if hydra_config.mode != RunMode.MULTIRUN:
+        return 1
+    return int(joblib.effective_n_jobs(getattr(hydra_config.launcher, "n_jobs", 1)))
 
 
 def main() -> None:
     """Run what the command line's overrides ask for."""
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors, and we word them.
-    start, SweepStart.sweep = time.time(), None
+    start = time.time()
+    SweepStart.sweep = None
     escape_what_cannot_be_printed()
     with _worded_errors():
         try:

@@ -11,14 +11,14 @@ from scipy.stats import fisher_exact, kstwobign, norm
 from deepclust.describing.measures import Measure, magnitude
 from deepclust.drawing import short
 
-FEWEST_ROWS, SHARED, MOST_CUTS = 20, 5, 19
+MIN_ROWS, SHARED, MAX_CUTS = 20, 5, 19
 """A smaller batch is not judged. A category is kept only if `SHARED` rows have it."""
 CHANCE, MOVED = 0.005, 0.1
 """A change counts if chance would seldom give it. A column's must also take a tenth of the rows along."""
 
 
 @dataclass(frozen=True, eq=False)
-class Usual:
+class DriftReference:
     """How the training rows were spread over each measure. It holds no row, and no extreme value.
 
     Attributes
@@ -39,16 +39,16 @@ class Usual:
     @classmethod
     def of(cls, measures: Sequence[Measure]) -> Self:
         """Sum up the training rows."""
-        cuts, shares = np.full((2, len(measures), MOST_CUTS), np.nan)
+        cuts, shares = np.full((2, len(measures), MAX_CUTS), np.nan)
         categories: list[dict[str, float] | None] = [None] * len(measures)
         counts = np.array([len(m.values) if m.scale == "category" else m.known.sum() for m in measures], int)
         for n, measure in enumerate(measures):
             if measure.scale == "category":
                 found = pd.Series(_folded(measure.words)).value_counts()
                 categories[n] = (found[found >= SHARED].head(50) / counts[n]).to_dict()
-            elif counts[n] >= FEWEST_ROWS:
+            elif counts[n] >= MIN_ROWS:
                 values = np.sort(measure.values[measure.known])
-                places = np.linspace(0, len(values) - 1, MOST_CUTS + 2)[1:-1].astype(int)
+                places = np.linspace(0, len(values) - 1, MAX_CUTS + 2)[1:-1].astype(int)
                 edges = values[places.clip(SHARED, len(values) - 1 - SHARED)]
                 cuts[n] = edges.round(2 - magnitude(np.ptp(edges[[4, -5]]) or np.ptp(edges) or edges[0]))
                 shares[n] = _up_to(values, cuts[n])
@@ -59,7 +59,7 @@ class Usual:
         bar, found = kstwobign.isf(CHANCE / max(len(measures), 1)), {}
         for n, measure in enumerate(measures):
             count = len(measure.values) if measure.scale == "category" else measure.known.sum()
-            if min(count, self.counts[n]) >= FEWEST_ROWS:
+            if min(count, self.counts[n]) >= MIN_ROWS:
                 shift, change = (self._number if self.categories[n] is None else self._category)(n, measure)
                 if shift >= max(MOVED, bar * np.sqrt(1 / count + 1 / self.counts[n])):
                     found[measure.name] = shift, change
@@ -158,6 +158,11 @@ class Drift:
     n_rows: int
 
     @property
+    def is_judged(self) -> bool:
+        """Whether the batch is large enough to be held against the training data."""
+        return self.n_rows >= MIN_ROWS
+
+    @property
     def changes(self) -> list[str]:
         """A sentence for each change that is more than chance."""
         sentences = [
@@ -172,7 +177,7 @@ class Drift:
         return sentences + [f"So have {len(self.columns) - 10:,} more columns."] * (len(self.columns) > 10)
 
     def __str__(self) -> str:
-        if self.n_rows < FEWEST_ROWS:
+        if not self.is_judged:
             return "The batch is too small to be held against the training data."
         return "\n".join(self.changes) or "The batch is like the training data, within chance."
 

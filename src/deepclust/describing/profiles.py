@@ -14,7 +14,7 @@ from deepclust.describing.traits import Trait, compare, strengths
 from deepclust.drawing import short
 from deepclust.rows import MIN_SHARED
 
-MOST_TRAITS, CANDIDATES, NOTABLE, MOST_VALUES = 5, 12, 0.3, 8
+MAX_TRAITS, CANDIDATES, NOTABLE, MAX_VALUES = 5, 12, 0.3, 8
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def profiles(measures: Sequence[Measure], labels: np.ndarray, clusters: Iterable
         notable = ranked[:1] + [n for n in ranked[1:] if own[n] >= NOTABLE + chance]
         # The rule's columns tell it from the clusters that are most like it, and so come first.
         ruled = [n for n in notable if rule and measures[n].name in rule.columns]
-        order = list(dict.fromkeys([*ruled, *notable]))[:MOST_TRAITS]
+        order = list(dict.fromkeys([*ruled, *notable]))[:MAX_TRAITS]
         traits = [compare(measures[n], inside) for n in order]
         told = traits[: max(len(ruled), 2)]
         shareable = "; ".join(trait.phrase for trait in told if trait.is_shareable)
@@ -66,7 +66,7 @@ def told_apart(descriptions: dict[int, str], examples: dict[int, Any]) -> dict[i
 def summary(measure: Measure, rows: np.ndarray) -> dict[str, Any]:
     """Return what a measure is in some rows: as "text", and as "shares" or as a "median" and a "mean"."""
     if _has_few_values(measure):
-        common = pd.Series(measure.words).value_counts().index[:MOST_VALUES]
+        common = pd.Series(measure.words).value_counts().index[:MAX_VALUES]
         own = pd.Series(measure.words[rows]).value_counts(normalize=True)
         text = ", ".join(f"{short(value, 40)} ({share:.0%})" for value, share in own.head(3).items())
         return {"text": text, "shares": {value: float(own.get(value, 0)) for value in common}}

@@ -12,7 +12,7 @@ import pandas as pd
 from deepclust.describing.measures import DAY, Measure, magnitude, moment
 from deepclust.rows import MIN_SHARED, sample
 
-MOST_CONDITIONS, BEAM, WORTH = 3, 4, 0.01
+MAX_CONDITIONS, BEAM, WORTH = 3, 4, 0.01
 """A further condition must raise the F1 score by `WORTH`."""
 TAILS = (0, 0.01, 0.03, 0.07, 0.15, 0.3, 0.5)
 STEPS = {"date": (1, 1 / 24, 1 / 1_440, 1 / DAY), "duration": (DAY, 3_600, 600, 60, 10, 1, 0.1, 0.01, 0.001)}
@@ -57,7 +57,7 @@ def best_rule(
         return 2 * right / (right + picked[:, len(ours) :].mean(axis=1) * len(sides[1]) + len(sides[0]))
 
     beam, best, bar = [tuple[int, ...]()], tuple[int, ...](), 0.0
-    for _ in range(MOST_CONDITIONS):
+    for _ in range(MAX_CONDITIONS):
         scores = np.array([f1(combine(holds, combine.reduce(holds[list(each)]))) for each in beam])
         ranked = zip(
             *np.unravel_index(np.argsort(-scores, axis=None, kind="stable"), scores.shape), strict=True

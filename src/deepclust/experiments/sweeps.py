@@ -1,6 +1,5 @@
 """From a folder of runs to cells of mean and spread."""
 
-import json
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -9,22 +8,13 @@ import pandas as pd
 
 from deepclust.errors import InputError
 from deepclust.experiments.published import published
+from deepclust.results.records import Record, read_result
 
-Result = dict[str, Any]
 METRICS = ("acc", "nmi", "ari", "auc")
 COLUMN_KEYS = ("data", "data.name", "data.path")
 
 
-def read_result(folder: Path) -> Result | None:
-    """Return a run's record, or None if it has none that can be read."""
-    try:
-        result = json.loads((folder / "result.json").read_text(encoding="utf-8"))
-    except (OSError, ValueError):
-        return None
-    return result if isinstance(result, dict) and {"settings", "status"} <= result.keys() else None
-
-
-def read_runs(folder: Path) -> list[Result]:
+def read_runs(folder: Path) -> list[Record]:
     """Return the record of every run under `folder`, oldest first."""
     runs = [result for path in sorted(folder.rglob("result.json")) if (result := read_result(path.parent))]
     if not runs:
@@ -40,7 +30,7 @@ def flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def per_run_scores(runs: list[Result]) -> pd.DataFrame:
+def per_run_scores(runs: list[Record]) -> pd.DataFrame:
     """Return a line for each run: its setting, data, seed, status, scores, and the published scores.
 
     A setting is named after what the sweep varied. Runs share a setting and a data name only if they

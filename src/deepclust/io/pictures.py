@@ -1,8 +1,9 @@
 """One image file, as a viewer shows it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 from PIL import Image, ImageChops, ImageOps, UnidentifiedImageError
@@ -48,13 +49,24 @@ class Picture:
         return pixels.transpose(2, 0, 1)
 
 
+@contextmanager
+def _without_pillows_limit() -> Iterator[None]:
+    """Lift Pillow's limit on pixels, which a phone's photo can pass. `MAX_PIXELS` holds instead."""
+    limit = Image.MAX_IMAGE_PIXELS
+    Image.MAX_IMAGE_PIXELS = None
+    try:
+        yield
+    finally:
+        Image.MAX_IMAGE_PIXELS = limit
+
+
 def open_picture(path: Path, least_side: int, *, contrasting_ground: bool = True) -> Picture:
     """Return a file's first picture, turned by its EXIF tag. A JPEG may come smaller, down to `least_side`.
 
     What is transparent becomes white. With a `contrasting_ground`, it becomes black behind a white drawing.
     """
     try:
-        with mock.patch.object(Image, "MAX_IMAGE_PIXELS", None), Image.open(path) as file:
+        with _without_pillows_limit(), Image.open(path) as file:
             if (pixels := file.width * file.height) > MAX_PIXELS:
                 raise Unreadable(f"it has {pixels:,} pixels, and the limit is {MAX_PIXELS:,}")
             pages = 1 if file.format == "MPO" else getattr(file, "n_frames", 1)  # MPO's others are previews.

@@ -11,7 +11,7 @@ from deepclust.drawing import Figure, colour, grid, short
 from deepclust.io.series.resampling import aligned, moments, valid_span
 from deepclust.rows import Rows, sample
 
-MOST_CHANNELS = 12
+MAX_CHANNELS = 12
 UNITS = {"days": DAY, "hours": 3_600, "minutes": 60, "seconds": 1}
 
 
@@ -78,7 +78,7 @@ def strips(lines: dict[str, np.ndarray]) -> Figure:
     figure, axes = grid(len(lines), width, 1 + 1.05 * width, 0.3 + 0.9 * len(lines), sharey=True)
     for line, (name, rows) in zip(axes, lines.items(), strict=True):
         for axis, row in zip(line, rows, strict=False):
-            axis.plot(row.reshape(-1, row.shape[-1])[:MOST_CHANNELS].T, linewidth=0.8)
+            axis.plot(row.reshape(-1, row.shape[-1])[:MAX_CHANNELS].T, linewidth=0.8)
             axis.set(xticks=[], yticks=[])
         line[0].set_ylabel(name, rotation=0, ha="right")
     return figure
@@ -88,7 +88,7 @@ def bands(
     curves: Curves, members: Mapping[int, np.ndarray], typical: Mapping[int, np.ndarray], names: list[str]
 ) -> Figure:
     """Draw, channel by channel, each cluster's typical curves in a band that holds 80% of its members."""
-    channels, clusters = min(len(curves.names), MOST_CHANNELS), len(typical)
+    channels, clusters = min(len(curves.names), MAX_CHANNELS), len(typical)
     columns = channels if channels > 1 else min(clusters, 4)
     lines = -(-clusters * channels // columns)
     shared = curves.levels and (channels == 1 or "col")

@@ -63,7 +63,7 @@ class Stream:
 
 def open_as(path: Path, options: ReadOptions, kind: Kind, seed: int = 0, size: int | None = None) -> Stream:
     """Read through a file as this kind of data, and keep `size` rows, or as many as the limits allow."""
-    is_streamed = type(kind).parts is not Kind.parts and not (options.window or options.stride)
+    is_streamed = kind.is_streamed and not (options.window or options.stride)
     if not is_streamed or is_array_of_series_or_images(path):
         return Stream.of(read(path, options, kind))
 

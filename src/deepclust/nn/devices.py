@@ -48,6 +48,17 @@ def forked_random_state(device: Device) -> Iterator[None]:
         set_random_state(state, device)
 
 
+@contextmanager
+def limited_threads(count: int) -> Iterator[None]:
+    """Hold torch to so many threads."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
 class _Switch:
     """A change to torch's settings that holds while any thread is inside it, and ends when the
     last leaves.

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from deepclust.drawing import colour, grid, short
 from deepclust.experiments.statistics import ALL, FEWEST, Ranking
-from deepclust.report.tables import MOST_COLUMNS, Grid
+from deepclust.report.tables import MAX_COLUMNS, Grid
 
 DIFFERENCES = (
     "Cells: mean paired difference [interval] (pairs). The intervals hold together at 95%, by Bonferroni's "
@@ -29,7 +29,7 @@ def differences_grid(differences: pd.DataFrame) -> Grid:
     texts = {(cell.setting, cell.data): _difference_text(cell) for cell in differences.itertuples()}
     settings, sets = (differences[name].unique().tolist() for name in ("setting", "data"))
     lines = [["", *sets], *([name, *(texts[name, data] for data in sets)] for name in settings)]
-    return lines if len(sets) <= MOST_COLUMNS else [*map(list, zip(*lines, strict=True))]
+    return lines if len(sets) <= MAX_COLUMNS else [*map(list, zip(*lines, strict=True))]
 
 
 def ranks_grid(ranking: Ranking) -> Grid:

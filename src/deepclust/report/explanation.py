@@ -1,5 +1,6 @@
 """All that is known of a result, as tables, figures and a page."""
 
+import copy
 import html
 from dataclasses import replace
 from functools import cached_property
@@ -7,23 +8,34 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from deepclust.describing.drift import Drift
 from deepclust.drawing import Figure, styled
-from deepclust.errors import InputError, suggest
-from deepclust.experiments.summary import summarise
+from deepclust.errors import InputError, counted, suggest
 from deepclust.io.cells.words import find_column
 from deepclust.io.dataset import Dataset
 from deepclust.io.frames import named_frame
 from deepclust.pipeline import DeepClustering
-from deepclust.report.findings import Findings
-from deepclust.report.labels import label_table, names_of
-from deepclust.report.wording import changes, counted, remarks
-from deepclust.revising.batches import drift_of
-from deepclust.stages.numbering import sizes_of
+from deepclust.report.wording import changes, remarks
+from deepclust.results.labels import NAME_POSITION, label_table, names_of
+from deepclust.results.records import Summary
+from deepclust.results.result import Result
+from deepclust.results.summary import cluster_records, summarise
 from deepclust.storage.files import replacing
+
+CLUSTER_COLUMNS = [
+    "name",
+    "size",
+    "share",
+    "description",
+    "rule",
+    "precision",
+    "recall",
+    "confidence",
+    "typical",
+]
+N_TYPICAL_IDS = 3
 
 
 def explain(model: DeepClustering, X: Any, *, describe: Any = None) -> "Explanation":
@@ -45,29 +57,32 @@ def explain(model: DeepClustering, X: Any, *, describe: Any = None) -> "Explanat
     Explanation
     """
     dataset = X if isinstance(X, Dataset) else Dataset(name="the data", rows=X)
-    applied, index = model.applied_to(dataset.rows), None
-    if isinstance(X, pd.DataFrame | pd.Series) and len(X) == len(applied.labels_):
-        index = X.index
+    batch = model.batch(dataset.rows)
+    index = X.index if isinstance(X, pd.DataFrame | pd.Series) and len(X) == len(batch.labels) else None
+    if index is not None:
         dataset = replace(dataset, ids=index.to_flat_index().to_numpy())
     dataset = replace(dataset, rows=model.preparer_.rows(dataset.rows))
     if describe is not None:
-        dataset = replace(dataset, extras=_extras(describe, X, index, len(applied.labels_)))
-    return Explanation(applied, dataset, index=index, trained=model)
+        dataset = replace(dataset, extras=_extras(describe, X, index, len(batch.labels)))
+    # With a copy, a later `fit` of the same estimator cannot change what is said here.
+    return Explanation(Result(copy.copy(model), dataset, batch), index=index)
 
 
-def _extras(describe: Any, X: Any, index: pd.Index | None, count: int) -> pd.DataFrame:
-    names, frame = [describe] if isinstance(describe, str) else describe, named_frame(X)
-    if isinstance(names, list | tuple) and len(names) != count:
+def _extras(describe: Any, X: Any, index: pd.Index | None, n_rows: int) -> pd.DataFrame:
+    """Return the columns to describe by, with their rows in the order of `X`'s."""
+    names = [describe] if isinstance(describe, str) else describe
+    if isinstance(names, list | tuple) and len(names) != n_rows:
+        frame = named_frame(X)
         if frame is None:
             raise InputError("X has no named columns. Give `describe` the values, as {'name': values}.")
         return frame[[find_column(name, frame.columns) for name in names]].rename(columns=str)
     extras = pd.DataFrame(describe).rename(columns=str)
-    if len(extras) != count:
-        raise InputError(f"`describe` has {len(extras):,} rows, and X has {count:,}.")
-    reordered = (
-        index is not None and index.is_unique and extras.index.isin(index).all() and extras.index.is_unique
-    )
-    return extras.loc[index] if reordered and isinstance(describe, pd.DataFrame | pd.Series) else extras
+    if len(extras) != n_rows:
+        raise InputError(f"`describe` has {len(extras):,} rows, and X has {n_rows:,}.")
+    if index is None or not isinstance(describe, pd.DataFrame | pd.Series):
+        return extras
+    has_same_index = index.is_unique and extras.index.is_unique and extras.index.isin(index).all()
+    return extras.loc[index] if has_same_index else extras
 
 
 def _is_report_or_empty(path: Path) -> bool:
@@ -81,54 +96,30 @@ class Explanation:
 
     Parameters
     ----------
-    model : DeepClustering
-        A model that holds the rows: one just fitted on them, or `applied_to` them.
-    dataset : Dataset
-        The rows.
+    result : Result
+        The model, the rows, and what it says about them.
     index : pandas.Index, optional
         The index for `rows`.
-    trained : DeepClustering, optional
-        The model as it was fitted, if that was on other rows.
     """
 
-    def __init__(
-        self,
-        model: DeepClustering,
-        dataset: Dataset,
-        *,
-        index: pd.Index | None = None,
-        trained: DeepClustering | None = None,
-    ) -> None:
-        self.findings, self._index, self._trained = Findings(model, dataset), index, trained or model
-
-    @property
-    def _are_new(self) -> bool:
-        ours, theirs = self.findings.model, self._trained
-        return not (
-            np.array_equal(ours.labels_, theirs.labels_)
-            and np.allclose(ours.confidence_, theirs.confidence_, atol=1e-3)
-        )
+    def __init__(self, result: Result, *, index: pd.Index | None = None) -> None:
+        self.result = result
+        self._index = index
 
     @cached_property
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         """What result.json has: the verdict, the scores, the clusters, and how the input was read.
 
         It quotes no text, and no value that fewer than five rows have.
         """
-        model, dataset = self.findings.model, self.findings.dataset
-        return summarise(model, dataset.labels) | {
-            **({"status": "ok"} if self._are_new else {}),  # A batch need not have rows of each cluster.
-            "data": dataset.name,
-            "clusters": self.findings.clusters(shareable=True),
-            "columns": model.preparer_.describe(),
-            "notes": dataset.remarks,
-            "left_out": [{"reason": why, "lines": lines} for why, lines in dataset.lines_left_out.items()],
-        }
+        return summarise(self.result)
 
     @cached_property
-    def full_summary(self) -> dict[str, Any]:
+    def full_summary(self) -> Summary:
         """The `summary` as the report has it, with typical texts and rare values."""
-        return self.summary | {"clusters": self.findings.clusters(shareable=False)}
+        full = self.summary.copy()
+        full["clusters"] = cluster_records(self.result, shareable=False)
+        return full
 
     @cached_property
     def clusters(self) -> pd.DataFrame:
@@ -137,27 +128,15 @@ class Explanation:
         It has the `name`, `size`, `share`, `description`, `rule`, the rule's `precision` and `recall`, the
         median `confidence`, the IDs of `typical` rows, `keywords` for texts, and each column to `describe`.
         """
-        numbers = pd.Index(self.findings.model.stages_.numbering.in_use, name="cluster")
-        records, ids = (
-            [self.full_summary["clusters"][number] for number in numbers],
-            self.findings.dataset.row_ids,
-        )
-        columns = [
-            "name",
-            "size",
-            "share",
-            "description",
-            "rule",
-            "precision",
-            "recall",
-            "confidence",
-            "typical",
-        ]
-        table = pd.DataFrame(records, numbers).reindex(
-            columns=columns + ["keywords"] * bool(self.findings.keywords)
-        )
+        numbers = pd.Index(self.result.model.stages_.numbering.in_use, name="cluster")
+        records = [self.full_summary["clusters"][number] for number in numbers]
+        ids = self.result.dataset.row_ids
+        columns = [*CLUSTER_COLUMNS, "keywords"] if self.result.keywords else CLUSTER_COLUMNS
+        table = pd.DataFrame(records, numbers).reindex(columns=columns)
         table["share"] = table["size"] / self.summary["n_rows"]
-        table["typical"] = [ids[self.findings.typical.get(number, [])][:3].tolist() for number in numbers]
+        table["typical"] = [
+            ids[self.result.typical.get(number, [])][:N_TYPICAL_IDS].tolist() for number in numbers
+        ]
         described = [
             {name: told["text"] for name, told in each.get("described", {}).items()} for each in records
         ]
@@ -173,10 +152,10 @@ class Explanation:
         It has the `cluster`, `confidence`, `outlier` flag, the cluster's `name`, an outlier's `reason`, and a
         window's `start` and `end`.
         """
-        model, dataset = self.findings.model, self.findings.dataset
-        table = label_table(model, dataset, self.findings.verdicts)
+        model, dataset = self.result.model, self.result.dataset
+        table = label_table(model, dataset, self.result.verdicts)
         if "name" not in table:
-            table.insert(4, "name", names_of(model, table["cluster"]))
+            table.insert(NAME_POSITION, "name", names_of(model, table["cluster"]))
         if self._index is not None:
             return table.drop(columns="id").set_axis(self._index)
         return table.drop(columns="id") if dataset.ids is None else table
@@ -184,11 +163,7 @@ class Explanation:
     @cached_property
     def drift(self) -> Drift:
         """How these rows differ from those that the model was fitted on."""
-        model = self.findings.model
-        sizes = sizes_of(model.labels_, model.stages_.numbering.count)
-        return drift_of(
-            self._trained, self.findings.dataset, sizes, int(model.outliers_.sum()), len(model.labels_)
-        )
+        return self.result.drift
 
     def plot(self, figure: str = "map") -> Figure:
         """Return one of the report's figures.
@@ -208,7 +183,7 @@ class Explanation:
         if figure not in DRAWINGS:
             raise InputError(f"There is no figure {figure!r}. {suggest(figure, list(DRAWINGS))}")
         with styled():
-            if (drawn := DRAWINGS[figure](self.findings)) is None:
+            if (drawn := DRAWINGS[figure](self.result)) is None:
                 raise InputError(f"The figure {figure!r} does not apply to this model and these rows.")
         return drawn
 
@@ -217,15 +192,13 @@ class Explanation:
         """Each figure that applies, as a PNG."""
         from deepclust.report.page import pictures  # Matplotlib is slow to import.
 
-        return pictures(self.findings)
+        return pictures(self.result)
 
     def to_html(self) -> str:
         """Return the report."""
         from deepclust.report.page import render
 
-        return render(
-            self.findings, self.full_summary, self.pictures, self.drift.changes if self._are_new else []
-        )
+        return render(self.result, self.full_summary, self.pictures)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the report, as one file that opens offline.
@@ -249,7 +222,7 @@ class Explanation:
 
     def __repr__(self) -> str:
         lines = [
-            f"{self.findings.title(number)}, {counted(each['size'], 'row')}: {each['description']}"
+            f"{self.result.title(number)}, {counted(each['size'], 'row')}: {each.get('description', '')}"
             for number, each in enumerate(self.full_summary["clusters"])
             if each["size"]
         ]

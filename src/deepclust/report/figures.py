@@ -1,25 +1,23 @@
 """Figures about the clustering as a whole."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from scipy.optimize import linear_sum_assignment
 
 from deepclust.drawing import colour, grid, short
-from deepclust.report.findings import MOST_CLUSTERS, Findings
+from deepclust.geometry.partitions import best_matching
+from deepclust.results.result import MAX_DRAWN_CLUSTERS, Result
 
 
-def confusion(findings: Findings) -> Figure | None:
+def confusion(result: Result) -> Figure | None:
     """How many rows of each true class fell in each cluster."""
-    truth = findings.dataset.labels
-    if truth is None or not 1 < findings.dataset.n_classes <= MOST_CLUSTERS:
+    truth = result.dataset.labels
+    if truth is None or not 1 < result.dataset.n_classes <= MAX_DRAWN_CLUSTERS:
         return None
-    counts = pd.crosstab(truth, findings.model.labels_)
-    if counts.shape[1] > MOST_CLUSTERS:
+    counts = pd.crosstab(truth, result.batch.labels)
+    if counts.shape[1] > MAX_DRAWN_CLUSTERS:
         return None
-    matched = list(linear_sum_assignment(counts, maximize=True)[1])
+    matched = [column for column in best_matching(counts) if column >= 0]
     counts = counts.iloc[:, matched + [column for column in range(counts.shape[1]) if column not in matched]]
     figure, [[axis]] = grid(1, 1, 2.5 + 0.45 * counts.shape[1], 1.2 + 0.4 * counts.shape[0])
     shares = counts.div(counts.sum(axis=1), axis=0).to_numpy()
@@ -33,9 +31,9 @@ def confusion(findings: Findings) -> Figure | None:
     return figure
 
 
-def losses(findings: Findings) -> Figure | None:
+def losses(result: Result) -> Figure | None:
     """The loss in each phase of training."""
-    curves = {phase: curve for phase, curve in findings.model.curves_.items() if curve}
+    curves = {phase: curve for phase, curve in result.model.curves_.items() if curve}
     if not curves:
         return None
     figure, axes = grid(1, len(curves), min(1.5 + 3.5 * len(curves), 14), 2.8)
@@ -54,18 +52,18 @@ def losses(findings: Findings) -> Figure | None:
     return figure
 
 
-def cluster_counts(findings: Findings) -> Figure | None:
+def cluster_counts(result: Result) -> Figure | None:
     """How each number of clusters fared. The solid line is the choice, and the dotted ones the runners-up."""
-    choice: dict[str, Any] | None = findings.model.choice_
-    if choice is None or "clearness" not in choice:
+    choice = result.model.choice_
+    if choice is None or not choice["clearness"]:
         return None
-    titles = {
-        "clearness": "How clear its best partition is",
-        "agreement": "How well it agrees with the clear ones",
+    curves = {
+        "How clear its best partition is": choice["clearness"],
+        "How well it agrees with the clear ones": choice["agreement"],
     }
-    figure, axes = grid(1, len(titles), 10, 2.6)
-    for axis, (name, title) in zip(axes[0], titles.items(), strict=True):
-        axis.plot(choice["k"], choice[name], marker=".")
+    figure, axes = grid(1, len(curves), 10, 2.6)
+    for axis, (title, curve) in zip(axes[0], curves.items(), strict=True):
+        axis.plot(choice["k"], curve, marker=".")
         for k in (choice["choice"], *choice["runners_up"]):
             axis.axvline(k, color=colour(1), linestyle="-" if k == choice["choice"] else ":")
         ticks = np.unique(np.geomspace(choice["k"][0], choice["k"][-1], 10).round().astype(int))

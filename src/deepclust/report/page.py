@@ -7,17 +7,18 @@ import io
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from deepclust.drawing import colour, styled
+from deepclust.errors import counted
 from deepclust.progress import track
 from deepclust.report import figures, maps, samples
-from deepclust.report.findings import Findings
 from deepclust.report.timeline import timeline
-from deepclust.report.wording import changes, counted, remarks
+from deepclust.report.wording import changes, remarks
+from deepclust.results.records import Summary
+from deepclust.results.result import Result
 
 DRAWINGS = {
     "map": maps.cluster_map,
@@ -32,40 +33,49 @@ DRAWINGS = {
     "walk": samples.walk,
 }
 """Each draws figures/<its name>.png, or nothing where it does not apply. Its docstring is the caption."""
-MOST_OUTLIERS = 20
+MAX_OUTLIERS = 20
 
 
-def pictures(findings: Findings) -> dict[str, bytes]:
+def pictures(result: Result) -> dict[str, bytes]:
     """Return each figure that applies, as a PNG."""
     found = {}
     with styled():
         for name in track(list(DRAWINGS)):
-            if (figure := DRAWINGS[name](findings)) is not None:
-                figure.savefig(buffer := io.BytesIO(), format="png")
+            if (figure := DRAWINGS[name](result)) is not None:
+                buffer = io.BytesIO()
+                figure.savefig(buffer, format="png")
                 found[name] = buffer.getvalue()
     return found
 
 
-def render(
-    findings: Findings, result: Mapping[str, Any], drawn: Mapping[str, bytes], drift: list[str]
-) -> str:
+def shareable_figures(result: Result) -> list[str]:
+    """Return the names of the figures that show no row and no rare value."""
+    maps_have_rare_words = result.names != result.model.names_
+    return (
+        ["cluster_counts", "losses"]
+        if maps_have_rare_words
+        else ["map", "spaces", "cluster_counts", "losses"]
+    )
+
+
+def render(result: Result, summary: Summary, drawn: Mapping[str, bytes]) -> str:
     """Return the page."""
-    model, rows = findings.model, maps.Map(findings)
+    rows = maps.Map(result)
     templates = Environment(
         loader=PackageLoader("deepclust.report", "templates"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
     )
-    flagged = np.flatnonzero(model.outliers_)[:MOST_OUTLIERS]
-    said = findings.verdicts.iloc[flagged].itertuples()
+    flagged = np.flatnonzero(result.batch.outliers)[:MAX_OUTLIERS]
+    said = result.verdicts.iloc[flagged].itertuples()
     return templates.get_template("report.html.jinja").render(
-        result=result,
-        on_manifold=model.stages_.manifold is not None and rows.space is model.embedding_,
+        result=summary,
+        on_manifold=rows.is_on_manifold,
         counted=counted,
-        remarks=remarks(result),
-        changes=changes(result),
-        drift=drift,
+        remarks=remarks(summary),
+        changes=changes(summary),
+        drift=[] if result.batch.is_training else result.drift.changes,
         pictures={
             name: {"data": base64.b64encode(png).decode(), "caption": inspect.getdoc(DRAWINGS[name])}
             for name, png in drawn.items()
@@ -73,19 +83,19 @@ def render(
         clusters=[
             {
                 "number": cluster,
-                "title": findings.title(cluster),
-                "traits": findings.profiles[cluster].traits,
-                "rows": findings.details(findings.typical[cluster][:3]),
-                **result["clusters"][cluster],
+                "title": result.title(cluster),
+                "traits": result.profiles[cluster].traits,
+                "rows": result.details(result.typical[cluster][:3]),
+                **summary["clusters"][cluster],
             }
-            for cluster in findings.members
+            for cluster in result.members
         ],
         points=rows.points(),
-        colours={number: colour(number) for number in (-1, *findings.members)},
-        baseline=findings.baseline,
-        roles=model.preparer_.describe(),
-        notes=findings.dataset.remarks,
-        outliers=list(zip(said, findings.details(flagged), strict=True)),
+        colours={number: colour(number) for number in (-1, *result.members)},
+        baseline=result.baseline,
+        roles=summary["columns"],
+        notes=summary["notes"],
+        outliers=list(zip(said, result.details(flagged), strict=True)),
         plotly=_plotly(),
     )
 

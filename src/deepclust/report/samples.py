@@ -6,62 +6,65 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from deepclust.drawing import grid, short
-from deepclust.kinds.curves import MOST_CHANNELS
+from deepclust.kinds.curves import MAX_CHANNELS
 from deepclust.kinds.series.measuring import curves_of
-from deepclust.report.findings import Findings
+from deepclust.results.result import Result
 from deepclust.rows import sample
 from deepclust.stages.base import DECODER
 
-MOST_PANELS = 12
+MAX_PANELS = 12
+WALK_STEPS, WALK_SAMPLE = 9, 500
 
 
-def typical(findings: Findings) -> Figure | None:
+def typical(result: Result) -> Figure | None:
     """Each cluster's most typical members. A band around curves holds the middle 80% of the cluster.
 
     Where only shapes were compared, the band is brought to the level and size of the series that is drawn.
     """
-    rows = {cluster: findings.typical[cluster] for cluster in findings.drawn}
-    titles = list(map(findings.title, range(len(findings.names))))
-    return (
-        findings.kind.draw_clusters(findings.data, findings.values, findings.members, rows, titles)
-        if rows
-        else None
-    )
-
-
-def reconstructions(findings: Findings) -> Figure | None:
-    """Typical rows, and what the decoder makes of their codes."""
-    if (encoder := _autoencoder(findings)) is None:
+    rows = {cluster: result.typical[cluster] for cluster in result.drawn}
+    titles = list(map(result.title, range(len(result.names))))
+    if not rows:
         return None
-    rows = [typical[0] for typical in findings.typical.values()][:MOST_PANELS]
+    return result.kind.draw_clusters(result.data, result.batch.prepared, result.members, rows, titles)
+
+
+def reconstructions(result: Result) -> Figure | None:
+    """Typical rows, and what the decoder makes of their codes."""
+    if (encoder := _autoencoder(result)) is None:
+        return None
+    rows = [typical[0] for typical in result.typical.values()][:MAX_PANELS]
     decoded = encoder.decode(
-        encoder.transform(findings.values[rows], findings.model.device), findings.model.device
+        encoder.transform(result.batch.prepared[rows], result.model.device), result.model.device
     )
-    return findings.kind.draw_rows({"input": findings.values[rows], "decoded": decoded})
+    return result.kind.draw_rows({"input": result.batch.prepared[rows], "decoded": decoded})
 
 
-def walk(findings: Findings) -> Figure | None:
+def walk(result: Result) -> Figure | None:
     """A straight walk between two clusters' centres: decoded from the codes, and in the input itself."""
-    if (encoder := _autoencoder(findings)) is None or len(findings.members) < 2:
+    if (encoder := _autoencoder(result)) is None or len(result.members) < 2:
         return None
     ends = [
-        findings.values[rows[sample(len(rows), 500, seed=0)]] for rows in list(findings.members.values())[:2]
+        result.batch.prepared[rows[sample(len(rows), WALK_SAMPLE, seed=0)]]
+        for rows in list(result.members.values())[:2]
     ]
 
     def between(start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        return np.linspace(np.asarray(start).mean(axis=0), np.asarray(end).mean(axis=0), 9, dtype=np.float32)
+        return np.linspace(
+            np.asarray(start).mean(axis=0), np.asarray(end).mean(axis=0), WALK_STEPS, dtype=np.float32
+        )
 
     decoded = encoder.decode(
-        between(*(encoder.transform(end, findings.model.device) for end in ends)), findings.model.device
+        between(*(encoder.transform(end, result.model.device) for end in ends)), result.model.device
     )
-    return findings.kind.draw_rows({"in the input": between(*ends), "in the codes": decoded})
+    return result.kind.draw_rows({"in the input": between(*ends), "in the codes": decoded})
 
 
-def _autoencoder(findings: Findings) -> Any:
+def _autoencoder(result: Result) -> Any:
     """Return the encoder and a decoder that matches it, if there are such."""
-    stages = findings.model.stages_
-    before, after = getattr(findings.model, "pretrained_", None), stages.encoder
-    if DECODER not in getattr(after, "gives", ()) or findings.kind.by_angle or not findings.members:
+    stages = result.model.stages_
+    before: Any = getattr(result.model, "pretrained_", None)
+    after: Any = stages.encoder
+    if after is None or DECODER not in after.gives or stages.metric == "cosine" or not result.members:
         return None
     if before is None:  # A loaded model cannot tell whether fine-tuning left its decoder behind.
         return None if stages.finetune else after
@@ -69,20 +72,20 @@ def _autoencoder(findings: Findings) -> Any:
     return before if left_behind else after
 
 
-def heatmap(findings: Findings) -> Figure | None:
+def heatmap(result: Result) -> Figure | None:
     """Typical series over their heatmaps: the darker a stretch, the more it decided the cluster."""
-    if findings.heatmap is None:
+    if result.heatmap is None:
         return None
-    clusters = list(findings.typical.items())[:MOST_PANELS]
+    clusters = list(result.typical.items())[:MAX_PANELS]
     figure, axes = grid(len(clusters), 3, 11, 0.3 + 1.6 * len(clusters))
     for line, (cluster, rows) in zip(axes, clusters, strict=True):
         for axis, row in zip(line, rows, strict=False):
-            series, curves = findings.data.rows[row][:MOST_CHANNELS], curves_of(findings.data)
+            series, curves = result.data.rows[row][:MAX_CHANNELS], curves_of(result.data)
             first, last = (0, series.shape[1] - 1) if curves.times is None else curves.ends(row)
             times = np.linspace(first, last, series.shape[1])
             axis.plot(times, series.T, linewidth=0.9, color="black" if len(series) == 1 else None)
             extent, half = axis.get_ylim(), np.ptp(times) / max(len(times) - 1, 1) / 2 or 0.5
-            heat = findings.heatmap[row, None, : series.shape[1]]
+            heat = result.heatmap[row, None, : series.shape[1]]
             axis.imshow(
                 heat,
                 cmap="Oranges",
@@ -91,7 +94,7 @@ def heatmap(findings: Findings) -> Figure | None:
                 aspect="auto",
                 extent=(times[0] - half, times[-1] + half, *extent),
             )
-            axis.set_title(f"{short(findings.title(cluster))}: {short(findings.dataset.row_ids[row])}")
+            axis.set_title(f"{short(result.title(cluster))}: {short(result.dataset.row_ids[row])}")
             curves.mark_times(axis.xaxis)
         for axis in line[len(rows) :]:
             axis.set_visible(False)

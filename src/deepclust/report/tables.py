@@ -17,7 +17,7 @@ Grid = list[list[str]]
 Section = tuple[str, Grid, str]
 """A title, a grid, and a note under it."""
 LEGEND = "Cells: mean ± standard deviation (seeds) [published]."
-MOST_COLUMNS = 6
+MAX_COLUMNS = 6
 
 
 def cell_text(cell: Any) -> str:
@@ -43,7 +43,7 @@ def grids(cells: pd.DataFrame) -> dict[str, Grid]:
             ["", *sets],
             *([name, *(texts.get((name, data), "not run") for data in sets)] for name in settings),
         ]
-        if len(sets) > MOST_COLUMNS:
+        if len(sets) > MAX_COLUMNS:
             means = [_mean_text(part[part["setting"] == name], len(sets)) for name in settings]
             lines = [*map(list, zip(*lines, strict=True)), ["mean", *means]]
         result[str(metric).upper() if len(str(metric)) == 3 else str(metric)] = lines

@@ -9,16 +9,16 @@ from matplotlib.patches import Patch
 
 from deepclust.drawing import colour, grid, short
 from deepclust.kinds.series.measuring import curves_of
-from deepclust.report.findings import Findings
+from deepclust.results.result import Result
 
 MAX_PANELS, MAX_CHANNELS, MAX_KEYS = 8, 3, 18
 MAX_POINTS = 30_000
 BAND_PIXELS, BAND_OPACITY = 2_400, 0.55
 
 
-def timeline(findings: Findings) -> Figure | None:
+def timeline(result: Result) -> Figure | None:
     """Which cluster each stretch of a recording is in. A black mark is an outlier."""
-    data = findings.data
+    data = result.data
     if data.spans is None or data.times is None:
         return None
     curves = curves_of(data)
@@ -30,21 +30,21 @@ def timeline(findings: Findings) -> Figure | None:
     figure, axes = grid(n_panels, 1, 11, 1 + 1.15 * n_panels)
     for (name, windows), panels in zip(shown, axes.reshape(-1, n_channels), strict=True):
         times = data.times[windows]
-        band = _band(times, findings.model.labels_[windows])
+        band = _band(times, result.batch.labels[windows])
         for channel, axis in enumerate(panels):
             _draw_channel(axis, [data.rows[window][channel] for window in windows], times, band)
             axis.set_ylabel(curves.label(channel))
             axis.xaxis.set_visible(axis is panels[-1])
         curves.mark_times(panels[-1].xaxis)
-        _mark_outliers(panels[0], times[findings.model.outliers_[windows]].mean(axis=1))
+        _mark_outliers(panels[0], times[result.batch.outliers[windows]].mean(axis=1))
         panels[0].set_title("" if data.ids is None else short(name, 60), loc="left")
     hidden = (
         f" (the first {len(shown)} of {len(recordings):,} recordings)" if len(recordings) > len(shown) else ""
     )
     axes[-1, 0].set_xlabel(data.time_name + hidden)
     keys = [
-        Patch(color=colour(cluster), alpha=BAND_OPACITY, label=short(findings.title(cluster), 28))
-        for cluster in findings.drawn[:MAX_KEYS]
+        Patch(color=colour(cluster), alpha=BAND_OPACITY, label=short(result.title(cluster), 28))
+        for cluster in result.drawn[:MAX_KEYS]
     ]
     figure.legend(handles=keys, loc="outside upper center", ncols=6)
     return figure

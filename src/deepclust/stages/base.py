@@ -25,13 +25,15 @@ NETWORK = Need("a network to tune", "Choose the mlp, vae, convolutional or tempo
 DECODER = Need("a decoder", "Choose an autoencoder, or fine-tuning that does not reconstruct.")
 POSTERIOR = Need("codes that have a variance", "Use the vae encoder.")
 SERIES_CODE = Need("a code that is a series", "Use the temporal encoder, or another distance.")
+COLUMNS = Need("a table's own columns")
 CENTRES = Need("learned centres", "There are none with no fine-tuning, and they are not on a manifold.")
 
 
 def forms(shape: tuple[int, ...]) -> list[Need]:
     """Return what prepared rows of this shape can be taken as."""
     if len(shape) == 3:
-        return [IMAGES, GRID, SMALL_IMAGES] if max(shape[1:]) <= SMALL_IMAGE_SIDE else [IMAGES, GRID]
+        is_small = max(shape[1:]) <= SMALL_IMAGE_SIDE
+        return [IMAGES, GRID, SMALL_IMAGES] if is_small else [IMAGES, GRID]
     return [SERIES, GRID] if len(shape) == 2 else []
 
 
@@ -46,12 +48,20 @@ class Stage(Settings):
         The form that the prepared rows must have, if any.
     gives
         What it offers the stage after it.
+    uses_torch
+        Whether it runs a network, and so needs a device.
     """
 
     slot: ClassVar[str]
     takes: ClassVar[Need | None] = None
     gives: ClassVar[tuple[Need, ...]] = ()
+    uses_torch: ClassVar[bool] = False
 
     def needs(self) -> tuple[Need, ...]:
         """Return what the stage before it must give."""
         return ()
+
+
+def uses_torch(*stages: object) -> bool:
+    """Say whether any of these stages runs a network."""
+    return any(isinstance(stage, Stage) and stage.uses_torch for stage in stages)

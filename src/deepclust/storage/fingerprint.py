@@ -16,6 +16,17 @@ from deepclust.storage.sources import source_of, users_modules
 from deepclust.tags import dotted_name
 
 _KNOWN_BY_VERSION = ("deepclust", "sklearn", "torch", "timm", "numpy", "builtins")
+_FITTING_PACKAGES = (
+    "engine",
+    "kinds",
+    "stages",
+    "io",
+    "diagnostics",
+    "selection",
+    "geometry",
+    "training",
+    "nn",
+)
 _PROCESS = uuid.uuid4().hex
 
 
@@ -49,10 +60,7 @@ def derive_seed(seed: int, name: str) -> int:
 def own_code() -> str:
     """Return a hash of the code that fits models, so that an edited checkout reuses no old result."""
     package = Path(__file__).parents[1]
-    patterns = (
-        "*.py",
-        *(f"{part}/**/*.py" for part in ("nn", "training", "judging", "stages", "kinds", "io")),
-    )
+    patterns = ["*.py", *(f"{name}/**/*.py" for name in _FITTING_PACKAGES)]
     return fingerprint([path.read_bytes() for pattern in patterns for path in sorted(package.glob(pattern))])
 
 
@@ -85,16 +93,16 @@ def _parts(value: Any, definitions: list[Any]) -> Any:
         return sorted(value, key=str)
     if isinstance(value, pd.DataFrame | pd.Series):
         frame = pd.DataFrame(value)
-        loose = (
-            frame.dtypes == np.dtype(object)
-        ).to_numpy()  # Such a cell may be a vector, which has no hash.
+        # A cell in a column of objects may be a vector, for which pandas has no hash.
+        loose = (frame.dtypes == np.dtype(object)).to_numpy()
         rest = frame.loc[:, ~loose].select_dtypes(exclude="float")
         hashes = [pd.util.hash_pandas_object(rest, index=False).to_numpy()] if rest.size else []
         floats = frame.select_dtypes("float").to_numpy(float, na_value=np.nan)
         return [list(frame), floats, frame.loc[:, loose].to_numpy(object), *hashes]
     if inspect.isclass(value) or inspect.isfunction(value):
         for each in getattr(value, "__mro__", [value]):
-            definitions += [each] * (each.__module__.partition(".")[0] not in _KNOWN_BY_VERSION)
+            if each.__module__.partition(".")[0] not in _KNOWN_BY_VERSION:
+                definitions.append(each)
         cells = [cell.cell_contents for cell in getattr(value, "__closure__", None) or ()]
         line = value.__code__.co_firstlineno if inspect.isfunction(value) else 0  # Lambdas share a name.
         return [dotted_name(value), line, cells]

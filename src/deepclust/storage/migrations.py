@@ -170,29 +170,55 @@ def _to_format_4(tree: Any, arrays: Arrays) -> Any:
 
 
 _RENAMED_IN_5 = {
+    "kind/images": {"crop_": "crop"},
     "part/number_column": {"spelling_": "parser_"},
     "part/numbers": {"beside": "file_decimal", "dash": "dash_is_zero", "flag": "is_flag"},
+    "part/stages": {"closeness": "membership", "steadiness": "calibrator"},
+    "part/steadiness": {"lasting_": "stability_"},
+    "part/vote": {"placement_": "votes_"},
 }
-_ADDED_IN_5: dict[str, dict[str, Any]] = {
+_DEFAULTS_IN_5: dict[str, dict[str, Any]] = {
     "kind/text": {"prefix_": None},
     "kind/embeddings": {"text_columns_": []},
-    "kind/images": {"contrasting_ground_": False},
-    "kind/table": {"noise_columns_": []},
+    "kind/images": {"contrasting_ground": False},
+    "kind/table": {"noise_columns_": [], "blanks_": _dict({})},
     "encoder/backbone": {"crop_mode_": "center"},
+    "refine/self_training": {"floor_": 0.0},
+    "part/placement": {"clusters_": None},
 }
+"""What a fitted object gets for each attribute that it lacks, so that it behaves as it did."""
 
 
 def _to_format_5(tree: Any, arrays: Arrays) -> Any:
-    """Attributes get their new names. Texts and images are read as they were in training."""
+    """Attributes get their new names, and flags become named values. Input is read as it was in training."""
     for tag, state in _tagged(tree):
+        is_fitted = any(name.endswith("_") for name in state)
         _rename(state, _RENAMED_IN_5.get(tag, {}))
-        if any(name.endswith("_") for name in state):  # It is fitted.
-            state |= _ADDED_IN_5.get(tag, {})
+        if is_fitted:
+            state |= _DEFAULTS_IN_5.get(tag, {}) | state
+        if tag == "part/stages":
+            state["metric"] = "cosine" if state.pop("by_angle", False) else "euclidean"
+        elif tag == "part/vote":
+            state["space"] = "codes" if state.pop("on_codes", False) else "embedding"
+        elif tag == "part/novelty" and state.pop("size_", None) == 1:
+            state |= {"rank": 2, "skips_itself": True}  # Format 1 kept the rows themselves.
     if isinstance(tree, dict) and "preparer_" in (model := tree.get("state", {})):
+        _rename(model, {"usual_": "drift_reference_"})
         for item in model.get("reading_", {}).get("dict", []):
             item[0] = {"layout": "options", "spellings": "parsers"}.get(item[0], item[0])
         _mark_noise_columns(model, arrays)
+        _complete_choice(model)
     return tree
+
+
+def _complete_choice(model: dict[str, Any]) -> None:
+    """Format 1 chose the number of clusters by other curves. It keeps those, and has none of today's."""
+    if not model.get("choice_"):
+        return
+    items = dict(model["choice_"]["dict"])
+    runners_up = [items["runner_up"]] if items.get("runner_up") is not None else []
+    lacking = {"runners_up": runners_up, "close": False, "reason": None, "clearness": [], "agreement": []}
+    model["choice_"] = _dict(items | lacking | items)
 
 
 def _rename(state: dict[str, Any], names: dict[str, str]) -> None:

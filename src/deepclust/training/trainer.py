@@ -1,32 +1,33 @@
-"""Where and how precisely networks train."""
+"""Where and how precisely networks train. torch takes seconds to import, so it is imported only
+to run one.
+"""
 
 import functools
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass, field, replace
-from importlib import import_module
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias, TypedDict
 
+from sklearn.base import clone
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from deepclust.errors import InputError
 from deepclust.settings import Count, NonNegative, Settings
 
+if TYPE_CHECKING:
+    import torch
+
+Device: TypeAlias = "torch.device | str"
+
 
 @functools.cache
-def _available(device: str) -> bool:
-    return getattr(import_module("torch"), device).is_available()
+def _is_available(device_type: str) -> bool:
+    if device_type == "cpu":
+        return True
+    import torch
 
-
-_in_use: ContextVar["Trainer | None"] = ContextVar("trainer", default=None)
-
-
-def trainer_in_use() -> "Trainer":
-    """Return the trainer of the model at work, for a kind of data that runs a network."""
-    return _in_use.get() or Trainer()
+    return bool(getattr(torch, device_type).is_available())
 
 
 class Trainer(Settings):
@@ -50,7 +51,7 @@ class Trainer(Settings):
     """
 
     accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
-    devices: Any = 1
+    devices: object = 1
     precision: Literal["auto", 32] = "auto"
     threads: Count | None = None
     max_steps: Count | None = None
@@ -64,89 +65,110 @@ class Trainer(Settings):
                 f"trainer.devices is {self.devices!r}, but a run trains on one device. "
                 "Use a sweep to keep several busy."
             )
-        if self._type != "cpu" and not _available(self._type):
+        if not self._is_usable:
             raise InputError(f"trainer.accelerator is {self.accelerator!r}, but torch finds no such device.")
         return self
 
     @property
-    def _type(self) -> str:
-        if (
-            self.accelerator == "auto"
-        ):  # Until something imports torch, which takes seconds, there is no network.
-            return "cuda" if "torch" in sys.modules and _available("cuda") else "cpu"
+    def _device_type(self) -> str:
+        if self.accelerator == "auto":
+            return "cuda" if _is_available("cuda") else "cpu"
         return "cuda" if self.accelerator == "gpu" else self.accelerator
 
     @property
-    def device(self) -> Any:
-        """The `torch.device` that networks run on, or its name if no stage uses torch."""
-        return sys.modules["torch"].device(self._type) if "torch" in sys.modules else self._type
+    def _is_usable(self) -> bool:
+        return self.accelerator == "auto" or _is_available(self._device_type)
 
     @property
-    def usable_device(self) -> Any:
-        """The device for prediction: the same, or the CPU on a machine that lacks it."""
-        return self.on_this_machine().device
+    def device(self) -> "torch.device":
+        """The device that networks run on."""
+        import torch
+
+        return torch.device(self._device_type)
 
     def on_this_machine(self) -> Self:
         """Return these settings, for the CPU if this machine lacks their accelerator."""
-        is_usable = self._type == "cpu" or _available(self._type)
-        return self if is_usable else replace(self, accelerator="cpu")  # type: ignore[type-var]
+        return self if self._is_usable else clone(self).set_params(accelerator="cpu")
 
     @property
     def bfloat16(self) -> bool:
         """Whether to train in mixed precision. Without the instructions it is many times slower."""
-        on_cpu = self.precision == "auto" and self._type == "cpu" and "torch" in sys.modules
-        return on_cpu and sys.modules["torch"].cpu._is_avx512_bf16_supported()
+        import torch
 
-    def hardware(self) -> dict[str, Any]:
-        """Return what must match, besides the seed, for two runs to give the same labels."""
-        pools = (pool["num_threads"] for pool in threadpool_info())
-        usual = sys.modules["torch"].get_num_threads() if "torch" in sys.modules else max(pools, default=1)
-        return {"device": self._type, "threads": self.threads or usual, "bfloat16": self.bfloat16}
+        return (
+            self.precision == "auto" and self._device_type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        )
 
     def limit(self, steps: int, steps_per_epoch: int) -> int:
         """Return a phase's length after `max_steps` and `max_epochs`."""
         return min(steps, self.max_steps or steps, (self.max_epochs or steps) * steps_per_epoch)
 
-    @contextmanager
-    def in_use(self) -> Iterator[None]:
-        """Be the `trainer_in_use` inside the block."""
-        token = _in_use.set(self)
-        try:
-            yield
-        finally:
-            _in_use.reset(token)
+
+class HardwareSummary(TypedDict):
+    """What must match, besides the seed, for two runs to give the same labels."""
+
+    device: str
+    threads: int
+    bfloat16: bool
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """Where some work runs: where the trainer says if it `uses_torch`, and otherwise on the CPU."""
+
+    trainer: Trainer
+    uses_torch: bool
+
+    @property
+    def device(self) -> Device:
+        """The device to hand to the stages."""
+        return self.trainer.device if self.uses_torch else "cpu"
+
+    def summary(self) -> HardwareSummary:
+        """Return the device, the number of threads and the precision."""
+        if not self.uses_torch:
+            threads = self.trainer.threads or max(
+                (pool["num_threads"] for pool in threadpool_info()), default=1
+            )
+            return HardwareSummary(device="cpu", threads=threads, bfloat16=False)
+        import torch
+
+        threads = self.trainer.threads or torch.get_num_threads()
+        return HardwareSummary(
+            device=self.trainer.device.type, threads=threads, bfloat16=self.trainer.bfloat16
+        )
 
     @contextmanager
     def confined(self) -> Iterator[None]:
-        """Inside the block, use `threads` and deterministic kernels, and spare the caller's
-        random numbers.
+        """Inside the block, keep to the trainer's threads and to deterministic kernels.
+
+        Afterwards the caller's settings and random numbers are as they were.
         """
         with ExitStack() as stack:
-            stack.enter_context(self._thread_budget())
-            if "torch" in sys.modules:
-                from deepclust.nn.devices import deterministic_kernels, forked_random_state
+            if self.trainer.threads is not None:
+                stack.enter_context(_limited_threads(self.trainer.threads))
+            if self.uses_torch:
+                from deepclust.nn import devices
 
-                stack.enter_context(forked_random_state(self.device))
-                stack.enter_context(deterministic_kernels())
+                if self.trainer.threads is not None:
+                    stack.enter_context(devices.limited_threads(self.trainer.threads))
+                stack.enter_context(devices.forked_random_state(self.device))
+                stack.enter_context(devices.deterministic_kernels())
             yield
 
-    @contextmanager
-    def _thread_budget(self) -> Iterator[None]:
-        if self.threads is None:
-            yield
-            return
-        import numba
-        import torch
 
-        before = torch.get_num_threads(), numba.get_num_threads()
-        with threadpool_limits(self.threads):
-            torch.set_num_threads(self.threads)
-            numba.set_num_threads(min(self.threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
-            try:
-                yield
-            finally:
-                torch.set_num_threads(before[0])
-                numba.set_num_threads(before[1])
+@contextmanager
+def _limited_threads(count: int) -> Iterator[None]:
+    """Hold BLAS, OpenMP and numba to so many threads."""
+    import numba
+
+    before = numba.get_num_threads()
+    numba.set_num_threads(min(count, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
+    try:
+        with threadpool_limits(count):
+            yield
+    finally:
+        numba.set_num_threads(before)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ from deepclust.io.images import are_grey_images
 from deepclust.io.series.timing import learn_times, on_grid
 from deepclust.rows import Rows, as_numbers, dimensions, from_tensor, sample
 
-FEWEST_STEPS = 8
+MIN_STEPS = 8
 _NUMERIC_OBJECTS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
 
 
@@ -53,7 +53,7 @@ def refuse_channels_last(array: np.ndarray) -> None:
         some = array[sample(len(array), 50, seed=0)].astype(float)
         across, along = (np.nansum(np.abs(np.diff(some, axis=n))) / max(some.shape[n] - 1, 1) for n in (1, 2))
         smoother = across * some.shape[1] < 0.7 * along * some.shape[2]
-        if smoother or array.shape[2] < min(FEWEST_STEPS, array.shape[1] / 3):
+        if smoother or array.shape[2] < min(MIN_STEPS, array.shape[1] / 3):
             raise InputError(
                 f"Series of shape {array.shape} seem to have their channels last. Pass X.transpose(0, 2, 1). "
                 f"If there really are {array.shape[1]} channels, pass list(X)."
@@ -117,4 +117,4 @@ def _is_panel(frame: pd.DataFrame) -> bool:
     times = frame.index.levels[-1]
     counted = times.name is None and times.dtype.kind in "iu" and times.min() <= 1
     timed = counted or _has_dates(times) or re.match(r"(?i)time|step|t$", str(times.name))
-    return bool(timed and len(frame) >= FEWEST_STEPS * frame.index.droplevel(-1).nunique())
+    return bool(timed and len(frame) >= MIN_STEPS * frame.index.droplevel(-1).nunique())

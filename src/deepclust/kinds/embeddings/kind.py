@@ -21,7 +21,8 @@ from deepclust.io.options import ReadOptions
 from deepclust.io.parts import ColumnRequest
 from deepclust.io.tables import table_parts
 from deepclust.io.texts import TEXT_COLUMNS, joined_texts
-from deepclust.kinds.base import Kind, Members
+from deepclust.kinds.base import Kind
+from deepclust.kinds.describer import Members
 from deepclust.kinds.embeddings.recognition import (
     are_embeddings,
     as_frame,
@@ -36,10 +37,10 @@ MAX_KEYWORD_ROWS = 50_000
 MAX_SHOWN_COLUMNS, MAX_SHOWN_CELL, MAX_SHOWN_TEXT = 6, 120, 200
 
 
-class ByAngle(Kind):
+class UnitVectors(Kind):
     """A kind whose prepared rows are unit vectors, or zeros where there is nothing to cluster."""
 
-    by_angle = True
+    metric = "cosine"
 
     def texts_of(self, rows: Rows) -> pd.Series | None:
         """Return each row's text, if the rows have any."""
@@ -72,7 +73,7 @@ class ByAngle(Kind):
         return None
 
 
-class Embeddings(ByAngle):
+class Embeddings(UnitVectors):
     """Vectors: an array, a table's columns of numbers, or one column that holds a vector in each cell.
 
     Attributes

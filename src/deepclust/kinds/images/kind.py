@@ -12,7 +12,8 @@ from deepclust.io.dataset import Dataset
 from deepclust.io.formats import is_parquet_folder
 from deepclust.io.images import are_grey_images, image_parts
 from deepclust.io.options import ReadOptions
-from deepclust.kinds.base import Kind, Members
+from deepclust.kinds.base import Kind
+from deepclust.kinds.describer import Members
 from deepclust.rows import as_numbers, dimensions, finite, flat
 from deepclust.stages.base import SMALL_IMAGES, forms
 from deepclust.stages.manifolds import Forces
@@ -20,16 +21,24 @@ from deepclust.stages.prepare import Prepare
 
 SINGLE_RANGE = (1e-30, 1e30)
 """Images on a scale within this range are scaled in float32, which needs no larger copy of them."""
+MIN_REFINED_ROWS = 1_500
+"""With fewer images, self-training has too little to learn from."""
+MAX_CHANNELS = 4
 
 
 class Images(Kind):
     """Images of (channels, height, width), mapped to 0-1 with one scale for all.
 
-    Attributes
+    Parameters
     ----------
-    crop_, contrasting_ground_
-        Whether a folder's photos are cropped, and whether its white drawings are put on black.
+    crop
+        Whether a folder's photos are cropped to the model's shape, and not squashed.
+    contrasting_ground
+        Whether a white drawing on a transparent ground is put on black.
     """
+
+    crop: bool = True
+    contrasting_ground: bool = True
 
     def claims(self, path: Path, options: ReadOptions) -> bool:
         return path.is_dir() and not is_parquet_folder(path)
@@ -38,11 +47,8 @@ class Images(Kind):
         if not path.is_dir():
             raise InputError(f"{path.name} is a file. Images are read from a folder.")
         options.refuse_columns(path)
-        if options.new:
-            return image_parts(
-                path, self.shape_, crop=self.crop_, contrasting_ground=self.contrasting_ground_
-            )
-        return image_parts(path, None, crop=True, contrasting_ground=True)
+        shape = self.shape_ if options.new else None
+        return image_parts(path, shape, crop=self.crop, contrasting_ground=self.contrasting_ground)
 
     def recognises(self, data: Any) -> bool:
         return dimensions(data) >= 4 or are_grey_images(data)
@@ -52,14 +58,12 @@ class Images(Kind):
         return images[:, None] if images.ndim == 3 else images
 
     def fit(self, images: np.ndarray, prepare: Prepare) -> Self:
-        if images.shape[1] > 4 >= images.shape[3]:
+        if images.shape[1] > MAX_CHANNELS >= images.shape[3]:
             raise InputError(
                 f"Images of shape {images.shape} seem to have their channels last. "
                 "Pass (rows, channels, height, width): X.transpose(0, 3, 1, 2)."
             )
         self.shape_: tuple[int, ...] = images.shape[1:]
-        self.crop_ = True
-        self.contrasting_ground_ = True
         self.offset_, self.spread_ = 0.0, 1.0
         if prepare.scale == "rms":
             squares = np.einsum("ij,ij->", flat(images), flat(images), dtype=np.float64)
@@ -80,9 +84,7 @@ class Images(Kind):
 
     def recipe(self, values: np.ndarray) -> dict[str, Any]:
         if values.shape[1] == 1 and SMALL_IMAGES in forms(values.shape[1:]):
-            refine = (
-                "self_training" if len(values) > 1_500 else None
-            )  # With fewer, it has too little to learn from.
+            refine = "self_training" if len(values) > MIN_REFINED_ROWS else None
             return {"encoder": "orientations", "manifold": "forces", "clusterer": "gmm", "refine": refine}
         manifold = Forces(n_components=20, n_neighbors=10, steps=1_500)
         return {"encoder": "backbone", "manifold": manifold, "clusterer": "kmeans"}
@@ -93,7 +95,8 @@ class Images(Kind):
 
     def draw_rows(self, strips: dict[str, np.ndarray]) -> Figure:
         width = max(map(len, strips.values()))
-        low, high = (extreme(next(iter(strips.values()))) for extreme in (np.min, np.max))
+        first_strip = next(iter(strips.values()))
+        low, high = first_strip.min(), first_strip.max()
         figure, axes = grid(len(strips), 1, 1.2 + 0.7 * width, 0.75 * len(strips))
         for [axis], (name, rows) in zip(axes, strips.items(), strict=True):
             pixels = np.clip((np.asarray(rows) - low) / (high - low or 1), 0, 1)

@@ -20,13 +20,14 @@ from deepclust.io.series.recordings import windows
 from deepclust.io.series.resampling import fill_gaps, moments, resample, spans
 from deepclust.io.series.tables import read_table_of_series
 from deepclust.io.series.windows import cut, window_advice
-from deepclust.judging.levels import Levels
-from deepclust.judging.structure import MOST_ROWS
 from deepclust.kinds import curves
-from deepclust.kinds.base import Kind, Members
+from deepclust.kinds.base import Kind
+from deepclust.kinds.describer import Members
 from deepclust.kinds.series import measuring
 from deepclust.kinds.series.heatmap import occlusion_heatmap, on_own_steps
 from deepclust.rows import Rows, check_bytes, check_size, sample
+from deepclust.selection.series_levels import SeriesLevels
+from deepclust.selection.structure import MAX_ROWS
 from deepclust.stages.manifolds import Forces
 from deepclust.stages.prepare import Prepare
 
@@ -51,7 +52,8 @@ class Series(Kind):
         How they are normalised, once "auto" is settled.
     """
 
-    autoencoder, timed = "temporal", True
+    autoencoder = "temporal"
+    timed = True
 
     def claims(self, path: Path, options: ReadOptions) -> bool:
         return (
@@ -91,7 +93,8 @@ class Series(Kind):
     def fit(self, rows: Sequence[np.ndarray], prepare: Prepare) -> Self:
         if isinstance(rows, np.ndarray):
             refuse_channels_last(rows)
-        valid = spans(rows, channels := len(rows[0]))
+        channels = len(rows[0])
+        valid = spans(rows, channels)
         length = int(np.median([span.shape[1] for span in valid]))
         if length < 2:
             raise InputError("Most series have a single time step. Cluster them as a table instead.")
@@ -101,8 +104,8 @@ class Series(Kind):
         if self.normalise_ == "channel":
             self.mean_, self.deviation_ = moments(valid)
         if prepare.normalise == "auto":
-            some = self.transform([valid[row] for row in sample(len(valid), MOST_ROWS, seed=0)])
-            self.normalise_ = "channel" if Levels().fit(some).grouped_ else "series"
+            some = self.transform([valid[row] for row in sample(len(valid), MAX_ROWS, seed=0)])
+            self.normalise_ = "channel" if SeriesLevels().fit(some).grouped_ else "series"
         return super().fit(rows, prepare)
 
     def transform(self, rows: Sequence[np.ndarray]) -> np.ndarray:
@@ -152,5 +155,7 @@ class Series(Kind):
         own = measuring.curves_of(data, levels=self.normalise_ != "series")
         return curves.bands(own, members, typical, names)
 
-    def heatmap(self, rows: Rows, shares: Callable[[np.ndarray], np.ndarray], means: Any) -> np.ndarray:
+    def heatmap(
+        self, rows: Rows, shares: Callable[[np.ndarray], np.ndarray], means: np.ndarray
+    ) -> np.ndarray:
         return on_own_steps(occlusion_heatmap(self.transform(rows), shares, means), rows)

@@ -7,7 +7,7 @@ import numpy as np
 from deepclust.describing.measures import DAY, Measure, figures, with_unit
 from deepclust.io.dataset import Dataset
 from deepclust.io.series.resampling import aligned, moments, valid_span
-from deepclust.kinds.curves import MOST_CHANNELS, Curves
+from deepclust.kinds.curves import MAX_CHANNELS, Curves
 from deepclust.rows import power_of_two_scale
 
 
@@ -21,7 +21,7 @@ def curves_of(data: Dataset, *, levels: bool = True) -> Curves:
 
 def measures(curves: Curves, length: int) -> Iterator[Measure]:
     """Yield each channel's level, spread, rise, period, roughness, and where it peaks."""
-    values = aligned([series[:MOST_CHANNELS] for series in curves.rows], length)
+    values = aligned([series[:MAX_CHANNELS] for series in curves.rows], length)
     lasting = np.array([np.ptp(curves.ends(row)) for row in range(len(values))]) * length / (length - 1)
     third = max(length // 3, 1)
     for series, name, unit in zip(values.transpose(1, 0, 2), curves.names, curves.units, strict=False):

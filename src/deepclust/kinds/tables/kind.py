@@ -182,7 +182,7 @@ class Table(Kind):
         return _by_column(self.prepare_.weights, [name for name, *_ in self.roles_])
 
     @property
-    def weighted(self) -> bool:
+    def is_weighted(self) -> bool:
         return any(weight != 1 for weight in self._weights.values())
 
     def _feature_weights(self) -> np.ndarray:

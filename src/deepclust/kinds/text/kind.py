@@ -1,5 +1,6 @@
 """Text as a kind of data."""
 
+import copy
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
@@ -13,12 +14,12 @@ from deepclust.io import texts as reading
 from deepclust.io.dataset import Dataset
 from deepclust.io.frames import named_frame, parsed_vectors
 from deepclust.io.options import ReadOptions
-from deepclust.kinds.embeddings.kind import ByAngle
+from deepclust.kinds.embeddings.kind import UnitVectors
 from deepclust.kinds.tables.roles import FREE_TEXT, roles_at_a_glance
 from deepclust.kinds.text import sentences
 from deepclust.rows import Rows, check_size, sample
 from deepclust.stages.prepare import Prepare
-from deepclust.training.trainer import trainer_in_use
+from deepclust.training.trainer import Device
 
 PROBE = "The same sentence gives the same vector."
 PROBE_TOLERANCE = 2e-3
@@ -26,7 +27,7 @@ MIN_WORDS = 2
 """A column whose cells have fewer words on average is never taken for the text."""
 
 
-class Text(ByAngle):
+class Text(UnitVectors):
     """Texts, as the vectors of a sentence-transformers model.
 
     Attributes
@@ -43,7 +44,14 @@ class Text(ByAngle):
 
     costly = True
     rereads = True
+    uses_torch = True
     n_features_in_ = 1
+    _device = "cpu"
+
+    def on(self, device: Device) -> Self:
+        placed = copy.copy(self)
+        placed._device = str(device)
+        return placed
 
     def claims(self, path: Path, options: ReadOptions) -> bool:
         return bool(options.text) or reading.is_folder_of_texts(path) or reading.is_list_of_texts(path)
@@ -99,9 +107,7 @@ class Text(ByAngle):
         return super().fit(texts, prepare)
 
     def _embedder(self) -> sentences.Embedder:
-        import torch  # noqa: F401 (The trainer looks for a GPU only once torch is there.)
-
-        return sentences.embedder(self.model_, self.revision_, str(trainer_in_use().usable_device))
+        return sentences.embedder(self.model_, self.revision_, self._device)
 
     def transform(self, texts: pd.Series) -> np.ndarray:
         check_size(len(texts) * len(self.probe_))

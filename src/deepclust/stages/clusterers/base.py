@@ -1,19 +1,41 @@
 """What the pipeline asks of a clusterer."""
 
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
-from deepclust.judging.neighbours import CHUNK
-from deepclust.rows import flat
 from deepclust.settings import Count
 from deepclust.stages.base import CENTRES, Need, Stage
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """What every clusterer gives for the sample.
+
+    Attributes
+    ----------
+    labels
+        Each row's cluster, with -1 for noise.
+    predictor
+        What labels new rows, if the clusterer can do so without holding rows. Otherwise prototypes do.
+    labels_by
+        Where new rows are labelled: on the manifold, among the codes, or by the learned centres.
+    """
+
+    labels: np.ndarray
+    n_clusters: int
+    predictor: BaseEstimator | None = None
+    labels_by: Literal["embedding", "codes", "centres"] = "embedding"
 
 
 class Clusterer(Stage):
     """Has `fit` and `predict_proba` or `predict`, or else `fit_predict`. The pipeline fills in both settings.
 
-    Rows come flat, unless it `takes` a form. With a `max_rows` setting it is fitted on a sample.
+    Rows come flat, unless it `takes` a form. With a `max_rows` setting it is fitted on a sample. One that
+    needs the codes as well as the embedding defines `cluster(candidates)` instead, which returns a
+    `Clustering`.
 
     Parameters
     ----------
@@ -27,8 +49,6 @@ class Clusterer(Stage):
     random_state: int | None = None
 
     slot = "clusterer"
-    surveys: ClassVar[bool] = False
-    """True if `fit_predict` takes a `Survey`, which has the codes as well as the layout."""
 
 
 class Centres(Stage):
@@ -38,17 +58,3 @@ class Centres(Stage):
 
     def needs(self) -> tuple[Need, ...]:
         return (CENTRES,)
-
-
-def shaped(clusterer: Any, points: np.ndarray) -> np.ndarray:
-    """Return the points as this clusterer takes them."""
-    return np.asarray(points) if getattr(clusterer, "takes", None) else flat(points)
-
-
-def label(clusterer: Any, points: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-    """Return labels, with -1 for noise, and the clusterer's own probabilities if it has any."""
-    chunks = np.array_split(shaped(clusterer, points), 1 + len(points) // CHUNK)
-    if hasattr(clusterer, "predict_proba"):
-        probabilities = np.concatenate([clusterer.predict_proba(chunk) for chunk in chunks])
-        return probabilities.argmax(axis=1), probabilities
-    return np.concatenate([clusterer.predict(chunk) for chunk in chunks]), None

@@ -10,6 +10,7 @@ from deepclust.settings import Count, Positive
 from deepclust.stages.clusterers.base import Clusterer
 
 MAX_COVARIANCE_SIDE = 2_000
+COSTLY_OPERATIONS = 5e8
 
 
 class GMM(Clusterer):
@@ -36,7 +37,7 @@ class GMM(Clusterer):
         covariance = self.covariance
         if covariance == "auto":
             covariance = "full" if columns <= MAX_COVARIANCE_SIDE else "diag"
-        costly = covariance in ("full", "tied") and max(rows, columns) * columns**2 > 5e8
+        costly = covariance in ("full", "tied") and max(rows, columns) * columns**2 > COSTLY_OPERATIONS
         fitted = mixture.GaussianMixture(
             self.n_clusters,
             covariance_type=covariance,
@@ -49,11 +50,14 @@ class GMM(Clusterer):
 
     def keep(self, fitted: mixture.GaussianMixture) -> Self:
         """Take a fitted mixture's numbers: `roots_` are the Cholesky factors of the precisions."""
-        self.covariance_, self.weights_ = fitted.covariance_type, fitted.weights_
-        self.means_, self.roots_ = fitted.means_, fitted.precisions_cholesky_
+        self.covariance_ = fitted.covariance_type
+        self.weights_ = fitted.weights_
+        self.means_ = fitted.means_
+        self.roots_ = fitted.precisions_cholesky_
         return self
 
     def predict_proba(self, points: np.ndarray) -> np.ndarray:
+        """Return the softmax of log w + log det R - |(x - μ) R|² / 2, where R is a component's root."""
         roots = [self.roots_] * len(self.means_) if self.covariance_ == "tied" else self.roots_
         logits = []
         for weight, mean, root in zip(self.weights_, self.means_, roots, strict=True):

@@ -8,9 +8,13 @@ from sklearn import cluster
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
 
-from deepclust.judging.partitions import Tree, means
+from deepclust.geometry.partitions import means
+from deepclust.geometry.spaces import Metric
+from deepclust.geometry.ward import WardTree
 from deepclust.settings import Count
 from deepclust.stages.clusterers.base import Clusterer
+
+WARD_STEPS = 10
 
 
 class KMeans(Clusterer):
@@ -29,18 +33,25 @@ class KMeans(Clusterer):
     """
 
     n_init: Count = 10
-    metric: Literal["euclidean", "cosine"] = "euclidean"
+    metric: Metric = "euclidean"
     init: Literal["k-means++", "ward"] = "k-means++"
 
     def fit(self, points: np.ndarray) -> Self:
         points = self._scaled(points)
-        if self.init == "ward" and (labels := Tree(points).cut(self.n_clusters)).max() + 1 == self.n_clusters:
-            for _ in range(10):
-                nearest = pairwise_distances_argmin(points, self._scaled(means(points, labels)))
-                labels = nearest if len(np.unique(nearest)) == self.n_clusters else labels
-            return self.keep(means(points, labels))
+        if self.init == "ward":
+            labels = WardTree(points).cut(self.n_clusters)
+            if labels.max() + 1 == self.n_clusters:
+                return self.keep(means(points, self._improved(points, labels)))
         kmeans = cluster.KMeans(self.n_clusters, n_init=self.n_init, random_state=self.random_state)
         return self.keep(kmeans.fit(points).cluster_centers_)
+
+    def _improved(self, points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Return the labels after some of Lloyd's steps, skipping any that would empty a cluster."""
+        for _ in range(WARD_STEPS):
+            nearest = pairwise_distances_argmin(points, self._scaled(means(points, labels)))
+            if len(np.unique(nearest)) == self.n_clusters:
+                labels = nearest
+        return labels
 
     def keep(self, centres: np.ndarray) -> Self:
         """Take these as the fitted centres."""

@@ -13,6 +13,9 @@ from deepclust.settings import Count
 from deepclust.stages.base import INPUT, SERIES, Need
 from deepclust.stages.clusterers.base import Clusterer
 
+SHARPNESS = 10
+"""A lead of 0.1 in correlation then makes a cluster e times as likely."""
+
 
 class KShape(Clusterer):
     """k-Shape (Paparrizos and Gravano 2015) through tslearn. It takes whole series, with no encoder.
@@ -51,4 +54,4 @@ class KShape(Clusterer):
         spectra = np.fft.rfft(normalize(flat(series).astype(np.float64)).reshape(series.shape), size)
         centres = np.fft.rfft(normalize(flat(self.centres_)).reshape(self.centres_.shape), size).conj()
         best = [np.fft.irfft((spectra * centre).sum(axis=1), size).max(axis=1) for centre in centres]
-        return softmax(10 * np.stack(best, axis=1), axis=1)
+        return softmax(SHARPNESS * np.stack(best, axis=1), axis=1)

@@ -72,7 +72,8 @@ class HDBSCAN(Stage):
     min_cluster_size: Count | None = None
     max_rows: Count = 20_000
 
-    slot, counts_itself = "clusterer", True
+    slot = "clusterer"
+    counts_itself = True
 
     def fit_predict(self, points: np.ndarray) -> np.ndarray:
         size = max(min(self.min_cluster_size or max(len(points) // 100, 5), len(points)), 2)

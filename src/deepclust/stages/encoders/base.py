@@ -1,21 +1,23 @@
 """What the pipeline asks of an encoder."""
 
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from deepclust.stages.base import Stage
-from deepclust.training.trainer import Context
+from deepclust.training.trainer import Context, Device
 
 
 class Encoder(Stage):
     """Settings that learn, at fit time, to turn prepared rows into codes."""
 
     slot = "encoder"
+    uses_torch = True
     learns: ClassVar[bool] = True
-    """False for fixed features. Only those cannot make groups out of noise, so only those are judged by."""
-    keeps_columns: ClassVar[bool] = False
-    """True if the codes are some of the input's own columns."""
+    """False for fixed features.
+
+    Those cannot make groups out of noise, so structure is judged on their codes.
+    """
     seeded: ClassVar[bool] = True
     """False if the codes do not depend on the seed, so that all seeds share one cache entry."""
 
@@ -27,6 +29,6 @@ class Encoder(Stage):
         """Learn from the prepared rows."""
         raise NotImplementedError
 
-    def transform(self, values: np.ndarray, device: Any = "cpu") -> np.ndarray:
+    def transform(self, values: np.ndarray, device: Device = "cpu") -> np.ndarray:
         """Return a code for each row, which must not depend on the other rows."""
         raise NotImplementedError

@@ -8,13 +8,13 @@ import torch.nn.functional as F
 from sklearn.decomposition import PCA
 from torch import Tensor, nn
 
-from deepclust.judging.levels import Levels, moments_of
 from deepclust.memo import built_once
 from deepclust.nn.devices import Device, seed_torch
 from deepclust.nn.inference import in_batches, restore, weights_of
 from deepclust.nn.kernels import RandomKernels
 from deepclust.nn.orientations import orientation_features
 from deepclust.rows import sample
+from deepclust.selection.series_levels import SeriesLevels, moments_of
 from deepclust.settings import Count, NonNegative, Settings
 from deepclust.stages.base import IMAGES, SERIES
 from deepclust.stages.encoders.base import Encoder
@@ -110,7 +110,7 @@ class Kernels(Encoder):
         self.reduction_ = Reduction(size=int(self.code_size), whitening=self.whitening, standardise=True)
         self.reduction_.fit(features, context.seed)
         if self.levels:
-            self.levels_ = Levels().fit(values)
+            self.levels_ = SeriesLevels().fit(values)
         return self
 
     @built_once

@@ -5,11 +5,12 @@ from typing import Literal, Self
 
 import numpy as np
 
-from deepclust.judging.noise import informative
-from deepclust.judging.structure import MOST_ROWS, judge, without_copies
-from deepclust.judging.views import dithered
+from deepclust.geometry.columns import dithered
 from deepclust.rows import distinct, flat, sample
+from deepclust.selection.noise import informative
+from deepclust.selection.structure import MAX_ROWS, structure_of, without_copies
 from deepclust.settings import Count
+from deepclust.stages.base import COLUMNS
 from deepclust.stages.encoders.base import Encoder
 from deepclust.training.trainer import Context
 
@@ -35,17 +36,31 @@ class Informative(Encoder):
     distinct_rows: Count | Literal["auto"] = "auto"
     keep: Sequence[int] = ()
 
-    learns, keeps_columns = False, True
+    learns = False
+    uses_torch = False
+    gives = (COLUMNS,)
 
     def fit(self, values: np.ndarray, context: Context) -> Self:
-        columns = without_copies(flat(values)[sample(len(values), MOST_ROWS, context.seed)])
-        kept, varying = informative(columns, context.seed), np.ptp(flat(values), axis=0) > 0
-        kept[list(self.keep)] |= varying[list(self.keep)] & kept.any()
-        if 0 < kept.sum() < varying.sum() and len(distinct(columns[:, kept])) >= int(self.distinct_rows):
-            sifted = judge(columns, dithered(columns[:, kept], context.seed), context.seed)
-            varying = kept if sifted.verdict == "separate" else varying
-        self.kept_ = np.flatnonzero(varying)
+        columns = without_copies(flat(values)[sample(len(values), MAX_ROWS, context.seed)])
+        is_varying = np.ptp(flat(values), axis=0) > 0
+        is_informative = informative(columns, context.seed)
+        if is_informative.any():
+            is_informative[list(self.keep)] |= is_varying[list(self.keep)]
+        has_noise = 0 < is_informative.sum() < is_varying.sum()
+        is_kept = (
+            is_informative
+            if has_noise and self._hold_groups(columns, is_informative, context.seed)
+            else is_varying
+        )
+        self.kept_ = np.flatnonzero(is_kept)
         return self
+
+    def _hold_groups(self, columns: np.ndarray, is_chosen: np.ndarray, seed: int) -> bool:
+        """Say whether the chosen columns tell enough rows apart, and part them into separate groups."""
+        chosen = columns[:, is_chosen]
+        if len(distinct(chosen)) < int(self.distinct_rows):
+            return False
+        return structure_of(columns, dithered(chosen, seed), seed).verdict == "separate"
 
     def transform(self, values: np.ndarray, device: object = "cpu") -> np.ndarray:
         return flat(values) if len(self.kept_) == values[0].size else flat(values)[:, self.kept_]

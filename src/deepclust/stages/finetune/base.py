@@ -60,7 +60,9 @@ class Tuner(Stage):
     refresh_interval: Count | None = None
     tolerance: Share = 0.001
 
-    slot, gives = "finetune", (CENTRES,)
+    slot = "finetune"
+    gives = (CENTRES,)
+    uses_torch = True
 
     def needs(self) -> tuple[Need, ...]:
         return (NETWORK,)

@@ -1,16 +1,19 @@
 """What the pipeline asks of a manifold."""
 
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
-from deepclust.judging.neighbours import Placement
+from deepclust.geometry.neighbours import NeighbourInterpolation
 from deepclust.rows import distinct, flat, sample
 from deepclust.settings import Count
 from deepclust.stages.base import Stage
 
 Dimensions = Count | Literal["n_clusters", "auto"]
 """"auto" is the number of clusters, held within 2 to 10."""
+MIN_POINTS = 5
+"""Fewer points have no neighbourhoods to unfold."""
 
 
 class Manifold(Stage):
@@ -24,13 +27,16 @@ class Manifold(Stage):
     projects: ClassVar[bool] = False
 
 
-def fit_manifold(stage: Any, codes: np.ndarray, seed: int) -> tuple[Any, np.ndarray]:
-    """Return the fitted manifold if it projects, else None, and the codes' layout."""
-    rows = distinct(codes := flat(codes))
+def fit_manifold(
+    stage: BaseEstimator, codes: np.ndarray, seed: int
+) -> tuple[BaseEstimator | None, np.ndarray]:
+    """Return the fitted manifold if it projects, else None, and the codes' embedding."""
+    codes = flat(codes)
+    rows = distinct(codes)
     rows = rows[sample(len(rows), getattr(stage, "max_rows", len(rows)), seed)]
     if getattr(stage, "projects", False):
         return stage.fit(codes[rows]), stage.transform(codes)
-    if len(rows) < 5:  # So few points have no neighbourhoods to unfold.
+    if len(rows) < MIN_POINTS:
         return None, codes
     state = np.random.get_state()  # noqa: NPY002 (Isomap has no seed of its own, and draws from numpy's.)
     np.random.seed(seed)  # noqa: NPY002
@@ -38,4 +44,6 @@ def fit_manifold(stage: Any, codes: np.ndarray, seed: int) -> tuple[Any, np.ndar
         places = np.asarray(stage.fit_transform(codes[rows]), np.float32)
     finally:
         np.random.set_state(state)  # noqa: NPY002
-    return None, places if len(rows) == len(codes) else Placement().fit(codes[rows], places).transform(codes)
+    if len(rows) < len(codes):
+        places = NeighbourInterpolation().fit(codes[rows], places).transform(codes)
+    return None, places

@@ -3,28 +3,60 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from deepclust.judging.neighbours import neighbour_graph
-from deepclust.judging.views import half_whitened, principal
+from deepclust.geometry.neighbours import neighbour_graph
+from deepclust.geometry.projections import half_whitened, pca_scores
 from deepclust.settings import Count
 from deepclust.stages.manifolds.base import Dimensions, Manifold
 
-A, B, REPULSION, DRAWS = np.float32(1.9), np.float32(0.8), 2.5, 64
+A, B = np.float32(1.9), np.float32(0.8)
 """Two places at a squared distance q attract as 1 / (1 + A q^B), which is UMAP's kernel at `min_dist=0`."""
+REPULSION = 2.5
+MAX_PULL, MAX_PUSH = 0.6, 4
+"""In one step a row moves at most this share of the way to a neighbour, and this far from another row."""
+N_DRAWS = 64
+"""Each row's neighbours are drawn once, by their weights, and then used in turn."""
+BISECTIONS, SMOOTHING_STEPS, START_SPREAD, WHITENED_DIMENSIONS = 14, 30, 3, 20
+NEIGHBOUR_BOUNDS, STEP_BOUNDS = (7, 20), (600, 3_000)
 
 
 def memberships(points: np.ndarray, count: int) -> csr_array:
-    """Return UMAP's fuzzy graph. Before it is made symmetric, each row's weights add up to log2(count)."""
+    """Return UMAP's fuzzy graph (McInnes et al. 2018).
+
+    A link weighs w = exp(-(d - ρ) / σ), where ρ is the distance to the nearest neighbour, and σ makes a row's
+    weights add up to log2(count). The two directions are then joined as w + wᵀ - w wᵀ.
+    """
     distances, positions = neighbour_graph(points, count)
-    beyond = distances[:, 1:] - distances[:, 1:2]
-    beyond /= beyond.mean(axis=1, keepdims=True) + 1e-30
-    log_width, step = np.full((len(points), 1), -2.0), 3.0
-    for _ in range(14):  # Bisection.
-        weights = np.exp(-beyond / np.exp(log_width))
-        log_width += step * np.sign(np.log2(count) - weights.sum(axis=1, keepdims=True))
+    beyond_nearest = distances[:, 1:] - distances[:, 1:2]
+    beyond_nearest /= beyond_nearest.mean(axis=1, keepdims=True) + 1e-30
+    log_sigma = np.full((len(points), 1), -2.0)
+    step = 3.0
+    for _ in range(BISECTIONS):
+        weights = np.exp(-beyond_nearest / np.exp(log_sigma))
+        log_sigma += step * np.sign(np.log2(count) - weights.sum(axis=1, keepdims=True))
         step /= 2
     starts = np.arange(len(points) + 1) * (count - 1)
     graph = csr_array((weights.ravel(), positions[:, 1:].ravel(), starts), (len(points), len(points)))
     return csr_array(graph + graph.T - graph * graph.T)
+
+
+def _drawn_neighbours(graph: csr_array, rng: np.random.Generator) -> np.ndarray:
+    """Return (draws, rows) neighbours, each as often as its weight says (systematic sampling)."""
+    totals = np.r_[0, graph.data.cumsum()]
+    marks = totals[graph.indptr[:-1]] + np.outer((np.arange(N_DRAWS) + 0.5) / N_DRAWS, graph.sum(axis=1))
+    return rng.permuted(graph.indices[np.searchsorted(totals, marks) - 1], axis=0)
+
+
+def _attract(places: np.ndarray, neighbours: np.ndarray, rate: np.float32) -> None:
+    towards = places.take(neighbours, axis=1) - places
+    squared = np.einsum("ij,ij->j", towards, towards) + 1e-6
+    places += towards * np.minimum(4 * rate * B / (squared + squared ** (1 - B) / A), MAX_PULL)
+
+
+def _repel(places: np.ndarray, others: np.ndarray, rate: np.float32) -> None:
+    away = places - places.take(others, axis=1)
+    squared = np.einsum("ij,ij->j", away, away) + 1e-3
+    push = 2 * REPULSION * B / (squared * (1 + A * squared**B))
+    places += away * (rate * np.minimum(push, MAX_PUSH / np.sqrt(squared)))
 
 
 class Forces(Manifold):
@@ -53,33 +85,27 @@ class Forces(Manifold):
     random_state: int | None = None
 
     def fit_transform(self, codes: np.ndarray) -> np.ndarray:
-        rng, count = np.random.default_rng(self.random_state), len(codes)
-        points = half_whitened(principal(codes, 20)) if self.whiten else codes
-        wanted = self.n_neighbors or int(np.clip(count**0.5 / 5, 7, 20))
-        graph = memberships(points, max(min(wanted, count // 3), 3))
-        totals = np.r_[0, graph.data.cumsum()]
-        marks = totals[graph.indptr[:-1]] + np.outer((np.arange(DRAWS) + 0.5) / DRAWS, graph.sum(axis=1))
-        neighbours = rng.permuted(graph.indices[np.searchsorted(totals, marks) - 1], axis=0)  # (draws, rows)
+        rng = np.random.default_rng(self.random_state)
+        n_rows = len(codes)
+        points = half_whitened(pca_scores(codes, WHITENED_DIMENSIONS)) if self.whiten else codes
+        n_neighbours = self.n_neighbors or int(np.clip(n_rows**0.5 / 5, *NEIGHBOUR_BOUNDS))
+        graph = memberships(points, max(min(n_neighbours, n_rows // 3), 3))
+        neighbours = _drawn_neighbours(graph, rng)
         places = self._start(points, graph, rng)  # (dimensions, rows)
-        steps = self.steps or int(np.clip(count / 4, 600, 3_000))
+        steps = self.steps or int(np.clip(n_rows / 4, *STEP_BOUNDS))
         for step, rate in enumerate(np.linspace(1, 0, steps, endpoint=False, dtype=np.float32)):
-            towards = places.take(neighbours[step % DRAWS], axis=1) - places
-            squared = np.einsum("ij,ij->j", towards, towards) + 1e-6
-            places += towards * np.minimum(4 * rate * B / (squared + squared ** (1 - B) / A), 0.6)
-            away = places - places.take(rng.permutation(count), axis=1)
-            squared = np.einsum("ij,ij->j", away, away) + 1e-3
-            push = 2 * REPULSION * B / (squared * (1 + A * squared**B))
-            places += away * (rate * np.minimum(push, 4 / np.sqrt(squared)))
+            _attract(places, neighbours[step % N_DRAWS], rate)
+            _repel(places, rng.permutation(n_rows), rate)
         return np.ascontiguousarray(places.T)
 
     def _start(self, points: np.ndarray, graph: csr_array, rng: np.random.Generator) -> np.ndarray:
         """Return principal components, smoothed over the graph so that neighbours start together."""
         dimensions = int(self.n_components)
         places = rng.normal(0, 0.01, (len(points), dimensions))
-        scores = principal(points, dimensions)
+        scores = pca_scores(points, dimensions)
         places[:, : scores.shape[1]] += scores / (scores[:, 0].std() + 1e-30)
         walk = csr_array(graph / graph.sum(axis=1)[:, None])
-        for _ in range(30):
+        for _ in range(SMOOTHING_STEPS):
             places = walk @ places
         places -= places.mean(axis=0)
-        return np.ascontiguousarray(3 * places.T / (places.std(axis=0).max() + 1e-30), np.float32)
+        return np.ascontiguousarray(START_SPREAD * places.T / (places.std(axis=0).max() + 1e-30), np.float32)

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from deepclust.judging.neighbours import neighbour_graph
+from deepclust.geometry.neighbours import neighbour_graph
 from deepclust.settings import Count, Positive
 from deepclust.stages.manifolds.base import Manifold
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from deepclust.judging.neighbours import neighbour_graph
+from deepclust.geometry.neighbours import neighbour_graph
 from deepclust.progress import watcher
 from deepclust.settings import Count, NonNegative
 from deepclust.stages.manifolds.base import Dimensions, Manifold

@@ -13,6 +13,7 @@ class Refiner(Stage):
     """Learns the clusters that were found, and then labels every row from the prepared input alone."""
 
     slot = "refine"
+    uses_torch = True
 
     def fit(
         self, values: np.ndarray, codes: np.ndarray, labels: np.ndarray, n_clusters: int, context: Context, /

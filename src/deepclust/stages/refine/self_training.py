@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from deepclust.judging.neighbours import Index
+from deepclust.geometry.neighbours import NeighbourIndex
 from deepclust.memo import built_once
 from deepclust.nn.convnet import small_cnn
 from deepclust.nn.devices import Device, seed_torch
@@ -29,7 +29,7 @@ def agreed_by_neighbours(codes: np.ndarray, labels: np.ndarray, share: float, se
     """
     voters = sample(len(codes), 15_000, seed)
     votes = np.concatenate(
-        [labels[voters][positions] for _, positions in Index(codes[voters]).chunks(codes, 20)]
+        [labels[voters][positions] for _, positions in NeighbourIndex(codes[voters]).chunks(codes, 20)]
     )
     agreement = (votes == labels[:, None]).mean(axis=1)
     trusted = agreement >= share

@@ -1,0 +1,56 @@
+"""The docs' tables and charts. In a page, a table stands between `<!-- NAME -->` and `<!-- end -->`."""
+
+import re
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from benchmarks.records import ROOT, load
+from benchmarks.tables import TABLES
+from deepclust.drawing import colour, grid, styled
+
+PAGES = [ROOT / "README.md", ROOT / "docs" / "results.md", ROOT / "docs" / "large-data.md"]
+CHART = ROOT / "docs" / "images" / "peers.png"
+PANELS = {"usps": ("USPS", "acc", "accuracy"), "series": ("12 UCR sets", "ari", "mean ARI")}
+OURS, THEIRS = colour(0), colour(7)
+
+
+def markdown(lines: list[list[str]]) -> str:
+    """Return a header and some lines as a Markdown table."""
+    header, *body = ("| " + " | ".join(line) + " |" for line in lines)
+    return "\n".join([header, "|" + "---|" * len(lines[0]), *body])
+
+
+def filled(page: Path) -> str:
+    """Return a page with each of its tables made anew."""
+
+    def table(match: re.Match[str]) -> str:
+        return f"<!-- {match[1]} -->\n{markdown(TABLES[match[1]]())}\n<!-- end -->"
+
+    return re.sub(r"<!-- (\w+) -->.*?<!-- end -->", table, page.read_text("utf-8"), flags=re.S)
+
+
+def accuracy_against_time() -> Figure:
+    """Draw each method of the `deep` suite."""
+    runs = load("deep").pivot_table(index=["data", "method"], columns="metric", values="value")
+    figure, [axes] = grid(1, len(PANELS), 10, 3.6)
+    for axis, (name, (title, metric, caption)) in zip(axes, PANELS.items(), strict=True):
+        for method, run in runs.loc[name].iterrows():
+            ink = OURS if method.startswith("deepclust") else THEIRS
+            place = run["seconds"], run[metric]
+            axis.plot(*place, "o", color=ink)
+            axis.annotate(method, place, color=ink, xytext=(5, -4), textcoords="offset points")
+        axis.set(title=title, xscale="log", xlabel="seconds", ylabel=caption, xmargin=0.1)
+        axis.xaxis.set_major_formatter("{x:g}")
+        axis.xaxis.set_minor_formatter("")
+        axis.set_xlim(right=5 * axis.get_xlim()[1])  # Room for the last name.
+        axis.grid(alpha=0.25)
+    return figure
+
+
+def write() -> None:
+    """Write every page and chart anew."""
+    for page in PAGES:
+        page.write_text(filled(page), "utf-8")
+    with styled():
+        accuracy_against_time().savefig(CHART)

@@ -1,0 +1,89 @@
+"""What `cluster`, `predict` and `edit` do once their arguments are parsed: call `runs`, and print."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from deepclust.cli.terminal import show_outcome, show_prediction, showing_progress
+from deepclust.cli.tracking import Wandb, tracking
+from deepclust.io.dataset import Dataset
+from deepclust.io.options import ReadOptions
+from deepclust.pipeline import DeepClustering
+from deepclust.results.editing import Merge, Rename, Split
+from deepclust.results.records import Record
+from deepclust.runs.agreement import contradictions
+from deepclust.runs.clustering import cluster_file, refit_file
+from deepclust.runs.editing import edit_result
+from deepclust.runs.models import load_model
+from deepclust.runs.predicting import predict_file
+
+
+def saved_model(path: Path, trusted: Sequence[str] | None, text_model: str | None) -> DeepClustering:
+    """Read a saved model. The user's trusted classes are looked for in the current folder."""
+    sys.path.append(str(Path.cwd()))
+    return load_model(path, trusted or (), text_model)
+
+
+def cluster(source: Path, folder: Path, layout: Mapping[str, Any], **settings: Any) -> None:
+    """Cluster a file afresh. The keywords are those of `cluster_file`."""
+    with showing_progress():
+        outcome = cluster_file(
+            source,
+            folder,
+            ReadOptions(**layout),
+            tracking=partial(tracking, Wandb.from_environment()),
+            **settings,
+        )
+    show_outcome(outcome, folder)
+
+
+def check_agreement(old: DeepClustering, **asked: Any) -> None:
+    """Refuse options that `--like` cannot follow. The keywords are those of `contradictions`."""
+    flag = next(contradictions(old, **asked), None)
+    if flag:
+        message = f"it takes the old model's settings, which {flag} contradicts. Leave that out."
+        raise typer.BadParameter(message, param_hint="--like")
+
+
+def refit(
+    source: Path, folder: Path, old: DeepClustering, layout: Mapping[str, Any], **settings: Any
+) -> None:
+    """Cluster a file like an old model. The keywords are those of `refit_file`."""
+    with showing_progress():
+        outcome = refit_file(source, folder, old, layout, **settings)
+    show_outcome(outcome, folder)
+
+
+def predict(
+    model: DeepClustering, source: Path, out: Path, layout: Mapping[str, Any], **settings: Any
+) -> None:
+    """Label a file. The keywords are those of `predict_file`."""
+    with showing_progress():
+        counts, drift = predict_file(model, source, out, layout, **settings)
+    show_prediction(counts, drift, out)
+
+
+def edit(
+    old: Path,
+    folder: Path,
+    merge: Sequence[Sequence[int]],
+    split: Mapping[int, int],
+    names: Mapping[int, str],
+    **settings: Any,
+) -> None:
+    """Edit a result. The keywords are those of `edit_result`."""
+    sys.path.append(str(Path.cwd()))
+    with showing_progress():
+        edits = (Merge(merge), Split(split), Rename(names))
+        outcome = edit_result(old, folder, edits, read_named=_read_named, **settings)
+    show_outcome(outcome, folder)
+
+
+def _read_named(record: Record) -> Dataset:
+    from deepclust.cli.config import read_named_data  # Only a result of `train` needs Hydra.
+
+    return read_named_data(record)

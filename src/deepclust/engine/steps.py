@@ -1,0 +1,246 @@
+"""The steps of a fit, in order. Each takes what earlier ones returned, and changes none of it."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from deepclust.diagnostics.confidence import ConfidenceCalibrator, SoftMembership
+from deepclust.diagnostics.outliers import Detector, NoveltyDetector, OffTopicDetector, SignalRangeCheck
+from deepclust.diagnostics.screening import far_rows, near_duplicates
+from deepclust.engine.forward import Forward, Stages
+from deepclust.engine.plan import Plan, configured
+from deepclust.engine.runner import Runner
+from deepclust.errors import InputError
+from deepclust.geometry.neighbours import NeighbourInterpolation
+from deepclust.geometry.prototypes import Prototypes
+from deepclust.geometry.spaces import Space, has_content
+from deepclust.rows import distinct, flat, sample
+from deepclust.selection.candidates import CandidatePartitions
+from deepclust.selection.count import Choice, choose_n_clusters
+from deepclust.selection.rare_groups import sampling_weights
+from deepclust.selection.structure import Structure, find_structure
+from deepclust.stages.base import CENTRES, COLUMNS, Stage
+from deepclust.stages.clusterers.base import Clustering
+from deepclust.stages.clusterers.fitting import NearestPrototype, cluster_sample
+from deepclust.stages.manifolds.base import fit_manifold
+from deepclust.training.trainer import Context
+
+if TYPE_CHECKING:
+    from deepclust.stages.encoders.autoencoder import Autoencoder
+    from deepclust.stages.encoders.base import Encoder
+    from deepclust.stages.finetune.base import Tuner
+
+SCREENED_SAMPLES = 5
+"""Unless a network will train on all rows, this many times the sample's size are screened."""
+MAX_COMPARED_VALUES = 3 * 64 * 64
+"""Larger rows, such as photos, are compared by their codes alone."""
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """All rows as prepared and as codes, and the fitted encoder between the two, if there is one."""
+
+    prepared: Space
+    encoder: "Encoder | None"
+    codes: Space
+
+    @property
+    def has_fixed_features(self) -> bool:
+        """Whether the codes come from an encoder that learns nothing."""
+        return self.encoder is not None and not self.encoder.learns
+
+    @property
+    def reference_space(self) -> Space:
+        """The last space that no training has shaped. Training can make groups out of noise."""
+        return self.codes if self.has_fixed_features else self.prepared
+
+
+@dataclass(frozen=True)
+class Screening:
+    """The data's structure, the rows that may shape clusters, and the weight of each in a sample."""
+
+    structure: Structure
+    inliers: np.ndarray
+    weights: np.ndarray
+
+
+def encode(runner: Runner, plan: Plan, prepared: Space, n_clusters: int | None) -> Encoded:
+    """Fit the encoder, and encode every row."""
+    if plan.encoder is None:
+        return Encoded(prepared, None, prepared.mapped(np.asarray(prepared.values), are_columns=True))
+    unfitted = configured(plan.encoder, n_clusters=n_clusters, seed=runner.seed("encoder"))
+
+    def fit(context: Context) -> tuple["Encoder", np.ndarray]:
+        unfitted.fit(prepared.values, context)
+        return unfitted, np.asarray(unfitted.transform(prepared.values, runner.hardware.device))
+
+    encoder, codes = runner.run("encoder", unfitted, fit, seeded=unfitted.seeded)
+    return Encoded(prepared, encoder, prepared.mapped(codes, are_columns=COLUMNS in encoder.gives))
+
+
+def assess_structure(
+    runner: Runner, plan: Plan, data: Encoded, outlier_share: float, sample_size: int
+) -> Screening:
+    """Find whether there are groups, and set aside far rows and a row's many near-copies."""
+    space, seed = data.reference_space, runner.seed("outliers")
+    rows = np.flatnonzero(has_content(data.prepared.values, data.prepared.metric))
+    if not (plan.finetune or plan.refine):
+        rows = rows[sample(len(rows), SCREENED_SAMPLES * sample_size, seed)]
+    points = space.values if len(rows) == len(space) else space.values[rows]
+    with runner.timed("structure"):
+        is_set_aside = near_duplicates(points, seed) if outlier_share else np.zeros(len(points), bool)
+        usual = np.flatnonzero(~is_set_aside)
+        weights = np.ones(len(points))
+        if data.prepared.values.ndim == 2 and outlier_share:
+            weights[usual] = sampling_weights(points[usual] if is_set_aside.any() else points, seed)
+        structure = find_structure(
+            points, runner.seed("structure"), columns=space.are_columns, rows=usual, weights=weights
+        )
+        if outlier_share:
+            is_in_rare_group = weights > 1
+            is_set_aside |= far_rows(points, structure, outlier_share, seed) & ~is_in_rare_group
+    return Screening(structure, rows[~is_set_aside], weights[~is_set_aside])
+
+
+def draw_sample(
+    runner: Runner, codes: np.ndarray, screening: Screening, size: int, min_clusters: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows that networks train on, and those that the manifold and the clusterer are fitted on."""
+    inliers = screening.inliers
+    sampled = inliers[sample(len(inliers), size, runner.seed("sample"), screening.weights)]
+    if len(distinct(codes[sampled])) >= min_clusters:
+        return inliers, sampled
+    different = distinct(codes)  # The clusters asked for can be had only with the rare rows.
+    if len(different) < min_clusters:
+        raise InputError(f"The encoder tells only {len(different)} row(s) apart. Ask for fewer clusters.")
+    return np.arange(len(codes)), np.union1d(sampled, different[: max(size, min_clusters)])
+
+
+def candidates_of(
+    data: Encoded, structure: Structure, sampled: np.ndarray, embedding: np.ndarray | None = None
+) -> CandidatePartitions:
+    """Return the sample as the choice of a count, the clusterer and the confidence all see it."""
+    codes = data.codes.at(sampled)
+    embedding = codes.values if embedding is None else embedding
+    return CandidatePartitions(codes, embedding, structure, data.reference_space.values, sampled)
+
+
+def choose_count(
+    runner: Runner, candidates: CandidatePartitions, fewest: int, most: int | None
+) -> tuple[int, Choice | None]:
+    """Return the number of clusters, and how it was chosen, if there was any choice."""
+    if fewest == most:
+        return fewest, None
+    with runner.timed("n_clusters"):
+        choice = choose_n_clusters(candidates, fewest, most, runner.seed("count"))
+    return choice["choice"], choice
+
+
+def finetune(
+    runner: Runner, plan: Plan, data: Encoded, inliers: np.ndarray, n_clusters: int
+) -> tuple["Tuner", Encoded]:
+    """Return the fitted tuner, and the rows under the encoder that it tuned."""
+    assert plan.finetune is not None
+    pretrained = cast("Autoencoder", data.encoder)  # The plan has checked that it gives a network.
+    unfitted = configured(plan.finetune, n_clusters=n_clusters, seed=0)
+    values = data.prepared.values
+
+    def fit(context: Context) -> tuple["Tuner", np.ndarray]:
+        unfitted.fit(pretrained, values[inliers], data.codes.values[inliers], n_clusters, context)
+        return unfitted, unfitted.encoder_.transform(values, runner.hardware.device)
+
+    tuner, codes = runner.run("finetune", [unfitted, plan.encoder, n_clusters, inliers], fit)
+    return tuner, Encoded(data.prepared, tuner.encoder_, data.prepared.mapped(codes))
+
+
+def embed(
+    runner: Runner, plan: Plan, codes: np.ndarray, n_clusters: int
+) -> tuple[BaseEstimator | None, np.ndarray]:
+    """Return the manifold if it can project new rows by itself, and the embedding of the sample's codes."""
+    if plan.manifold is None:
+        return None, codes
+    stage = configured(plan.manifold, n_clusters=n_clusters, seed=runner.seed("manifold"))
+    return runner.run("manifold", [stage, codes], lambda context: fit_manifold(stage, codes, context.seed))
+
+
+def cluster(
+    runner: Runner, plan: Plan, tuner: "Tuner | None", candidates: CandidatePartitions, n_clusters: int | None
+) -> Clustering:
+    """Return the sample's clusters: from the learned centres, or else from the clusterer."""
+    if tuner is not None and isinstance(plan.clusterer, Stage) and CENTRES in plan.clusterer.needs():
+        shares = tuner.assignments(candidates.codes, runner.hardware.device)
+        return Clustering(shares.argmax(axis=1), shares.shape[1], labels_by="centres")
+    stage = configured(
+        plan.clusterer, n_clusters=n_clusters, seed=runner.seed("clusterer"), is_clusterer=True
+    )
+    key = [stage, candidates.embedding, candidates.positions]
+    _, clustering = runner.run(
+        "clusterer", key, lambda context: (None, cluster_sample(stage, candidates, context.seed))
+    )
+    if not clustering.n_clusters:
+        raise InputError(f"The {type(stage).__name__} clusterer calls every row noise. Loosen its settings.")
+    return clustering
+
+
+def fit_labeller(
+    clustering: Clustering, prototypes: Prototypes, candidates: CandidatePartitions
+) -> BaseEstimator | None:
+    """Return what labels new rows, or None if the learned centres do."""
+    if clustering.labels_by == "centres" or clustering.predictor is not None:
+        return clustering.predictor
+    points = candidates.codes if clustering.labels_by == "codes" else candidates.embedding
+    labeller = NearestPrototype(space=clustering.labels_by)
+    return labeller.fit(prototypes.means(points), prototypes.clusters, clustering.n_clusters, n_neighbors=0)
+
+
+def fit_out_of_sample(prototypes: Prototypes, candidates: CandidatePartitions) -> NeighbourInterpolation:
+    """Return what puts any code on a manifold that cannot do so itself."""
+    places = flat(prototypes.means(candidates.embedding))
+    return NeighbourInterpolation().fit(prototypes.means(candidates.codes), places, prototypes.clusters)
+
+
+def refine(runner: Runner, plan: Plan, forward: Forward, inliers: np.ndarray) -> Stages:
+    """Return the stages with the refiner, trained on the clusters that the others found."""
+    if plan.refine is None:
+        return forward.stages
+    n_clusters = forward.stages.n_clusters
+    unfitted = configured(plan.refine, n_clusters=n_clusters, seed=0)
+    examples = forward.values[inliers], forward.codes[inliers], forward.labels[inliers], n_clusters
+    refiner, _ = runner.run(
+        "refine", [unfitted, examples], lambda context: (unfitted.fit(*examples, context), None)
+    )
+    return replace(forward.stages, refine=refiner)
+
+
+def fit_confidence(
+    runner: Runner,
+    stages: Stages,
+    prototypes: Prototypes,
+    candidates: CandidatePartitions,
+    choice: Choice | None,
+) -> Stages:
+    """Return the stages with what gives confidence. A refiner's own probabilities say more than that."""
+    if stages.refine:
+        return stages
+    seed = runner.seed("confidence")
+    membership = SoftMembership().fit(candidates.codes, prototypes, stages.n_clusters, seed)
+    calibrator = ConfidenceCalibrator().fit(candidates, prototypes.labels(), stages.n_clusters, choice, seed)
+    return replace(stages, membership=membership, calibrator=calibrator)
+
+
+def fit_outlier_detectors(runner: Runner, data: Encoded, prototypes: Prototypes) -> list[Detector]:
+    """Return what flags odd rows. Training can make junk look usual, and fixed features can miss it."""
+    values, seed = data.prepared.values, runner.seed("novelty")
+    if data.prepared.metric == "cosine":
+        return [OffTopicDetector().fit(values, prototypes, seed)]
+    detectors: list[Detector] = []
+    compares_codes = data.has_fixed_features and not data.codes.are_columns
+    if compares_codes:
+        detectors.append(NoveltyDetector(on_input=False).fit(data.codes.values, prototypes, seed))
+    if not compares_codes or values[0].size <= MAX_COMPARED_VALUES:
+        detectors.append(NoveltyDetector(on_input=True).fit(values, prototypes, seed))
+    if values.ndim > 2:
+        detectors.append(SignalRangeCheck().fit(values, seed))
+    return detectors

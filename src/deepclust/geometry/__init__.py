@@ -1,0 +1,1 @@
+"""Spaces and what is measured in them: neighbours, projections, partitions and prototypes."""

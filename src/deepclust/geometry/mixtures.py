@@ -1,0 +1,70 @@
+"""A few steps of k-means or of EM for a Gaussian mixture, from a partition that is good already.
+
+They run hundreds of times on small samples, where scikit-learn's checks would take longer than the work.
+"""
+
+import numpy as np
+
+from deepclust.geometry.partitions import means, one_hot, renumbered
+
+RIDGE = 0.01
+"""The share of the mean variance that is added to each of a Gaussian's, so that none collapses."""
+MIN_LOGIT = -50
+"""Smaller shares would be denormal numbers, which are slow."""
+
+
+def lloyd(points: np.ndarray, labels: np.ndarray, steps: int = 10) -> np.ndarray:
+    """Return the labels after some steps of k-means (Lloyd 1982)."""
+    for _ in range(steps):
+        centres = means(points, labels)
+        closeness = points @ centres.T - np.square(centres).sum(axis=1) / 2  # -|x - c|² / 2, but for |x|².
+        previous, labels = labels, renumbered(closeness.argmax(axis=1))
+        if np.array_equal(labels, previous):
+            break
+    return labels
+
+
+def tied_mixture(points: np.ndarray, labels: np.ndarray, steps: int = 15) -> np.ndarray:
+    """Return the labels after some steps of EM for Gaussians of one covariance.
+
+    That covariance is the total scatter less that of the centres, so a step never goes through all rows'
+    products.
+    """
+    points = points - points.mean(axis=0)
+    shares = one_hot(labels).T  # (clusters, rows)
+    ridge = (RIDGE * np.square(points).mean() + 1e-30) * len(points) * np.eye(points.shape[1])
+    total_scatter = points.T @ points + ridge
+    for _ in range(steps):
+        sizes = shares.sum(axis=1) + 1e-9
+        centres = shares @ points / sizes[:, None]
+        covariance = (total_scatter - centres.T * sizes @ centres) / len(points)
+        slopes = np.linalg.solve(covariance, centres.T).T
+        offsets = np.log(sizes) - (slopes * centres).sum(axis=1) / 2
+        shares = _softmax(slopes @ points.T + offsets[:, None])
+    return renumbered(shares.argmax(axis=0))
+
+
+def full_mixture(points: np.ndarray, labels: np.ndarray, steps: int = 15, ridge: float = RIDGE) -> np.ndarray:
+    """Return the labels after some steps of EM for Gaussians that each have their own covariance.
+
+    With y = (x, 1) and M = E[y yᵀ], a log-density is -(log det M + yᵀ M⁻¹ y) / 2 up to a constant. That is
+    linear in y yᵀ, so each half of a step is one matrix product.
+    """
+    shares = one_hot(labels).T  # (clusters, rows)
+    floor = (ridge * points.var(axis=0).mean() + 1e-30) * np.eye(points.shape[1])
+    padded = np.c_[points, np.ones(len(points))]
+    products = (padded[:, :, None] * padded[:, None]).reshape(len(points), -1)
+    for _ in range(steps):
+        sizes = shares.sum(axis=1) + 1e-9
+        moments = (shares @ products / sizes[:, None]).reshape(len(sizes), padded.shape[1], -1)
+        moments[:, :-1, :-1] += floor
+        moments[:, -1, -1] = 1
+        offsets = np.log(sizes) - np.linalg.slogdet(moments)[1] / 2
+        precisions = np.linalg.inv(moments).reshape(len(sizes), -1)
+        shares = _softmax(offsets[:, None] - precisions @ products.T / 2)
+    return renumbered(shares.argmax(axis=0))
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    shares = np.exp(np.maximum(logits - logits.max(axis=0), MIN_LOGIT))
+    return shares / shares.sum(axis=0)

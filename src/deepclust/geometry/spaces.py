@@ -1,0 +1,46 @@
+"""Rows as points, with what is known of how to compare them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+
+Metric = Literal["euclidean", "cosine"]
+
+
+@dataclass(frozen=True)
+class Space:
+    """Some rows as points.
+
+    Attributes
+    ----------
+    values
+        One point for each row, of any shape.
+    metric
+        Under "cosine" the prepared rows are unit vectors, and a row of zeros has nothing to be clustered by.
+    are_columns
+        Whether the coordinates are a table's own columns. Their scales are then open to question.
+    is_weighted
+        Whether the user has weighted those columns, which settles their scales.
+    """
+
+    values: np.ndarray
+    metric: Metric = "euclidean"
+    are_columns: bool = False
+    is_weighted: bool = False
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def at(self, rows: np.ndarray) -> Self:
+        """Return some of the rows, in the same space."""
+        return replace(self, values=self.values[rows])
+
+    def mapped(self, values: np.ndarray, *, are_columns: bool = False) -> Self:
+        """Return the same rows after a mapping, which may have kept some of their columns as they were."""
+        return replace(self, values=values, are_columns=are_columns and self.are_columns)
+
+
+def has_content(values: np.ndarray, metric: Metric) -> np.ndarray:
+    """Return True for each prepared row that has something to be clustered by."""
+    return np.asarray(values.any(axis=1)) if metric == "cosine" else np.ones(len(values), bool)

@@ -1,0 +1,75 @@
+"""How a kind of data is put into words and pictures."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+import numpy as np
+
+from deepclust.describing.measures import Measure
+from deepclust.describing.profiles import Profile, profiles
+from deepclust.drawing import Figure
+from deepclust.errors import InputError
+from deepclust.io.dataset import Dataset
+from deepclust.kinds import curves
+from deepclust.rows import Rows, sample
+
+Members = Mapping[int, np.ndarray]
+"""Some rows of each cluster, by their positions."""
+MIN_MEASURED_ROWS, MAX_MEASURED_ROWS = 500, 20_000
+MAX_MEASURED_VALUES = 10_000_000
+
+
+class Describer:
+    """What a result and its report ask of a kind of data."""
+
+    def describe(self) -> list[tuple[str, ...]]:
+        """Return how the input was understood, as lines of a name, a role and a remark."""
+        return []
+
+    def feature_names(self, count: int) -> list[str]:
+        """Return what each of the `count` prepared features comes from."""
+        return [f"feature {position}" for position in range(count)]
+
+    def details(self, rows: Rows, positions: np.ndarray) -> list[dict[str, str]]:
+        """Return what the report shows of each of these rows, beside its ID."""
+        return [{} for _ in positions]
+
+    def measures(self, data: Dataset) -> list[Measure]:
+        """Return facts about each row in the user's own units, always in the same order."""
+        return []
+
+    def measured(self, count: int) -> np.ndarray:
+        """Return the positions of as many of `count` rows as are worth measuring."""
+        most = MAX_MEASURED_VALUES // int(np.prod(getattr(self, "shape_", 1)))
+        return sample(count, int(np.clip(most, MIN_MEASURED_ROWS, MAX_MEASURED_ROWS)), seed=0)
+
+    def sampled_measures(self, data: Dataset) -> list[Measure]:
+        """Return the `measures` of the rows that are `measured`."""
+        return self.measures(data.at(self.measured(len(data.rows))))
+
+    def profiles(self, data: Dataset, labels: np.ndarray, clusters: Iterable[int]) -> dict[int, Profile]:
+        """Return what sets each cluster apart. One that gets no profile is described by a typical row."""
+        return profiles(self.sampled_measures(data), labels[self.measured(len(labels))], clusters)
+
+    def reasons(self, data: Dataset, values: np.ndarray, nearest: np.ndarray) -> list[str] | None:
+        """Return where each of these outliers' prepared `values` differ from the `nearest` usual ones."""
+        return None
+
+    def keywords(self, rows: Rows, labels: np.ndarray, n_clusters: int, fewest_rows: int) -> list[list[str]]:
+        """Return words for each cluster, if rows have any, and none that fewer than `fewest_rows` have."""
+        return []
+
+    def draw_rows(self, strips: dict[str, np.ndarray]) -> Figure:
+        """Draw a labelled line of prepared rows for each entry."""
+        return curves.strips(strips)
+
+    def draw_clusters(
+        self, data: Dataset, values: np.ndarray, members: Members, typical: Members, names: list[str]
+    ) -> Figure | None:
+        """Draw each cluster's typical rows, under its name."""
+        return curves.bands(curves.Curves.of(values), members, typical, names)
+
+    def heatmap(
+        self, rows: Rows, shares: Callable[[np.ndarray], np.ndarray], means: np.ndarray
+    ) -> np.ndarray:
+        """Return a weight for each step of each row, given the model's `shares` and the clusters' `means`."""
+        raise InputError("A heatmap is drawn over series, and this model was not fitted on series.")

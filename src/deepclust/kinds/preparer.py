@@ -1,0 +1,102 @@
+"""How a kind of data becomes scaled numbers, and which stages then suit it."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from deepclust.errors import InputError
+from deepclust.geometry.spaces import Metric
+from deepclust.rows import Rows, check_size, finite, flat
+from deepclust.selection.candidates import MAX_LOW_DIMENSIONS
+from deepclust.stages.manifolds import Forces
+from deepclust.stages.prepare import Prepare
+from deepclust.training.trainer import Device
+
+MIN_NEIGHBOURS, MAX_NEIGHBOURS = 15, 20
+"""The default recipe's manifold takes sqrt(rows) / 5 neighbours, held within these bounds."""
+
+
+class Preparer:
+    """What a fit asks of a kind of data.
+
+    Attributes
+    ----------
+    autoencoder
+        The encoder that the named methods use for it.
+    metric
+        How its prepared rows are compared. Under "cosine" they are unit vectors, or zeros where they are
+        empty.
+    timed
+        Whether its last axis is time, so that it has a `heatmap`.
+    costly
+        Whether `transform` is slow enough to be kept in the stage cache.
+    uses_torch
+        Whether `transform` runs a network.
+    weighs
+        Whether it heeds `Prepare`'s weights.
+    """
+
+    autoencoder: ClassVar[str] = "mlp"
+    metric: ClassVar[Metric] = "euclidean"
+    timed: ClassVar[bool] = False
+    costly: ClassVar[bool] = False
+    uses_torch: ClassVar[bool] = False
+    weighs: ClassVar[bool] = False
+
+    @property
+    def name(self) -> str:
+        """What messages call it."""
+        return type(self).__name__.lower()
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether some of its features were made to count for more than others."""
+        return False
+
+    def rows(self, data: Any) -> Rows:
+        """Return the data in the form that `fit` and `transform` take, or raise `InputError`."""
+        return data
+
+    def if_alone(self, rows: Rows) -> str:
+        """Return advice for a user who has just one row."""
+        return ""
+
+    def fit(self, rows: Rows, prepare: Prepare) -> Self:
+        """Learn what `transform` needs. It is saved with the model, so keep no rows."""
+        if prepare.weights and not self.weighs:
+            raise InputError(f"Only a table's columns can be weighted, and this data is read as {self.name}.")
+        self.prepare_ = prepare
+        return self
+
+    def transform(self, rows: Rows) -> np.ndarray:
+        """Return scaled numbers: for each row (features), (channels, time) or (channels, height, width)."""
+        raise NotImplementedError
+
+    def on(self, device: Device) -> Self:
+        """Return this kind, set to run its network on a device if it has one."""
+        return self
+
+    def prepared(self, rows: Rows) -> np.ndarray:
+        """Return `transform`'s result as the stages need it."""
+        values = np.asanyarray(self.transform(rows), np.float32)
+        if values.ndim < 2 or len(values) != len(rows):
+            raise InputError(f"{type(self).__name__} made an array of {values.shape} of {len(rows)} rows.")
+        check_size(values.size)
+        return finite(values)
+
+    def recipe(self, values: np.ndarray) -> dict[str, Any]:
+        """Return the stages that "auto" means for these prepared rows. A slot not named is left out."""
+        n_varying = (np.ptp(flat(values), axis=0) > 0).sum()
+        n_neighbors = int(np.clip(len(values) ** 0.5 / 5, MIN_NEIGHBOURS, MAX_NEIGHBOURS))
+        manifold = Forces(n_neighbors=n_neighbors) if n_varying > MAX_LOW_DIMENSIONS else None
+        return {"encoder": "informative", "manifold": manifold, "clusterer": "consensus"}
+
+    def mark_used(self, features: np.ndarray) -> None:
+        """Learn that only these of the prepared features decide a row's label."""
+
+    def check_batch(self, rows: Rows) -> None:
+        """Raise `InputError` if new rows, taken together, are not what the model was fitted on."""
+
+    def settled(self, rows: Rows) -> dict[str, Any]:
+        """Return the settings of `Prepare` under which a refit on these rows makes the same choices."""
+        return {}

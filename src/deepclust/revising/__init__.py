@@ -1,1 +1,0 @@
-"""Living with a model: correcting it, holding new rows against it, and fitting it anew."""

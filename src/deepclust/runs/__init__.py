@@ -1,0 +1,1 @@
+"""One job, from a file to an output folder. The command line calls these, and so may any Python program."""

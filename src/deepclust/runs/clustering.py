@@ -1,0 +1,111 @@
+"""Clustering a file or a folder: afresh, or like an earlier model."""
+
+import copy
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sklearn.base import clone
+
+from deepclust.engine.plan import SLOTS
+from deepclust.io.dataset import Dataset
+from deepclust.io.joins import Join
+from deepclust.io.options import ReadOptions
+from deepclust.io.series.recordings import with_hint
+from deepclust.kinds.streams import open_data
+from deepclust.pipeline import DeepClustering
+from deepclust.progress import watcher
+from deepclust.results.refitting import refit
+from deepclust.runs.job import UNFINISHED, Job, Outcome, Tracking, no_tracking
+from deepclust.runs.models import default_n_clusters, named_model
+from deepclust.runs.sources import checked_fingerprint, data_settings, open_for, options_for
+
+
+def cluster_file(
+    source: Path,
+    folder: Path,
+    options: ReadOptions | None = None,
+    *,
+    model: str = "auto",
+    kind: str = "auto",
+    n_clusters: int | str | None = None,
+    seed: int = 0,
+    prepare: Mapping[str, Any] | None = None,
+    join: bool = False,
+    overwrite: bool = False,
+    tracking: Tracking = no_tracking,
+) -> Outcome:
+    """Cluster a file or a folder with a named model, and fill `folder`.
+
+    `prepare` has settings of `Prepare`.
+    """
+    start = time.perf_counter()
+    options = options or ReadOptions()
+    unfitted = named_model(model, kind, **prepare or {})
+    fingerprint = checked_fingerprint(source, options if join else None)
+    watcher().stage("read")
+    stream = open_data(source, options, kind, seed)
+    if kind == "auto" and not stream.is_sampled:
+        stream = replace(stream, sample=with_hint(stream.sample))
+
+    def model_for(dataset: Dataset) -> DeepClustering:
+        count = default_n_clusters(dataset) if n_clusters is None else n_clusters
+        return clone(unfitted).set_params(
+            n_clusters=count, random_state=seed, cache_dir=str(folder / UNFINISHED)
+        )
+
+    stages = {slot: getattr(unfitted, slot) for slot in SLOTS}
+    settings = {"seed": seed, "n_clusters": n_clusters, "data": data_settings(source, options), "kind": kind}
+    settings |= stages | {"prepare": unfitted.prepare and unfitted.prepare.get_params()}
+    job = Job(
+        folder=folder,
+        settings=settings,
+        data=stream,
+        model_for=model_for,
+        start=start,
+        source=source,
+        source_fingerprint=fingerprint,
+        join=Join(source, options) if join else None,
+        about={
+            "choices": {"data": "file", "model": model, "kind": kind}
+            | {s: stages[s] or "none" for s in SLOTS}
+        },
+        tracking=tracking,
+    )
+    return job.run_alone(overwrite=overwrite)
+
+
+def refit_file(
+    source: Path,
+    folder: Path,
+    old: DeepClustering,
+    changes: Mapping[str, Any] | None = None,
+    *,
+    n_clusters: int | str | None = None,
+    seed: int = 0,
+    join: bool = False,
+    overwrite: bool = False,
+) -> Outcome:
+    """Cluster a file as an old model's was, and give the clusters that are still there their numbers.
+
+    `changes` has the `ReadOptions` in which this file differs from the old one.
+    """
+    start = time.perf_counter()
+    options = options_for(old, changes or {})
+    fingerprint = checked_fingerprint(source, options if join else None)
+    job = Job(
+        folder=folder,
+        settings={"data": data_settings(source, options), "seed": seed, "n_clusters": n_clusters},
+        data=open_for(old, source, options, seed),
+        model_for=lambda _: copy.copy(old).set_params(random_state=seed, cache_dir=str(folder / UNFINISHED)),
+        fit=partial(refit, n_clusters=n_clusters),
+        keeps_numbers=True,
+        start=start,
+        source=source,
+        source_fingerprint=fingerprint,
+        join=Join(source, options) if join else None,
+    )
+    return job.run_alone(overwrite=overwrite)

@@ -1,0 +1,37 @@
+"""A result's model and report, as files."""
+
+import copy
+from pathlib import Path
+
+import numpy as np
+
+from deepclust.io.options import ReadOptions
+from deepclust.report.explanation import Explanation
+from deepclust.results.result import Result
+
+_SPELLING = ("decimal", "dayfirst", "new", "required", "channels", "parsers")
+LAYOUT = tuple(name for name in vars(ReadOptions()) if name not in _SPELLING)
+"""The options that a model keeps of its file. Each column keeps its own spelling."""
+
+
+def write_model(result: Result, data_settings: dict[str, object], folder: Path) -> None:
+    """Write model/, with how its file was read, and with its rows in the order of labels.csv."""
+    dataset = result.dataset
+    saved = copy.copy(result.model)
+    saved.labels_ = saved.labels_[dataset.input_order]
+    saved.confidence_ = saved.confidence_[dataset.input_order]
+    saved.outliers_ = saved.outliers_[dataset.input_order]
+    options = {name: value for name, value in data_settings.items() if name in LAYOUT}
+    saved.reading_ = {"options": options, "channels": dataset.channels, "parsers": dataset.parsers}
+    saved.save(folder / "model")
+
+
+def write_report(explanation: Explanation, folder: Path) -> None:
+    """Write report.html and figures/, and heatmap.npy for series that were fine-tuned."""
+    result = explanation.result
+    if result.heatmap is not None:
+        np.save(folder / "heatmap.npy", result.heatmap[result.dataset.input_order])
+    (folder / "figures").mkdir()
+    for name, png in explanation.pictures.items():
+        (folder / "figures" / f"{name}.png").write_bytes(png)
+    explanation.save(folder / "report.html")

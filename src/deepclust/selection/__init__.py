@@ -1,0 +1,1 @@
+"""Whether the data has groups, and how many."""
