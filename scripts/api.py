@@ -27,7 +27,8 @@ def public():
             name for name, each in vars(module).items() if getattr(each, "__module__", "") == module.__name__
         ]
         for name in getattr(module, "__all__", own):
-            if callable(each := getattr(module, name)) and not name.startswith("_"):
+            each = getattr(module, name)
+            if callable(each) and not name.startswith("_") and not typing.is_typeddict(each):
                 setattr(module, name, each)  # pdoc does not see what a module imports late.
                 yield name, each
 

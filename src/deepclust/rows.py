@@ -95,7 +95,8 @@ def check_columns(count: int) -> None:
 
 def check_bytes(path: Path, limit: int) -> None:
     """Refuse a file that would have to be read whole, and could not be within a laptop's memory."""
-    if (size := path.stat().st_size) > limit:
+    size = path.stat().st_size
+    if size > limit:
         raise InputError(
             f"{path.name} is {size / 1e6:,.0f} MB, and the limit for such a file is {limit / 1e6:,.0f} MB. "
             "Cluster a sample, then predict the rest in parts."
@@ -109,13 +110,14 @@ def flat(values: np.ndarray) -> np.ndarray:
 
 def joined(parts: Sequence[Rows]) -> Rows:
     """Return frames, arrays or lists end to end."""
-    if len(parts := [part for part in parts if len(part)] or parts[:1]) == 1:
+    parts = [part for part in parts if len(part)] or parts[:1]
+    if len(parts) == 1:
         return parts[0]
     if isinstance(parts[0], pd.DataFrame | pd.Series):
         return _joined_frames(parts)
-    return (
-        np.concatenate(parts) if isinstance(parts[0], np.ndarray) else [row for part in parts for row in part]
-    )
+    if isinstance(parts[0], np.ndarray):
+        return np.concatenate(parts)
+    return [row for part in parts for row in part]
 
 
 def _joined_frames(parts: Sequence[Any]) -> Any:

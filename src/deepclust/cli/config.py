@@ -126,7 +126,8 @@ def _sweep_name(experiment: str | None, overrides: list[str]) -> str:
 
 def _job_name(*, _root_: DictConfig) -> str:
     """Name a job after its settings, so that it has one folder however it was asked for."""
-    settings, choices = settings_of(_root_), _root_.hydra.runtime.choices
+    settings = settings_of(_root_)
+    choices = _root_.hydra.runtime.choices
     words = f"{settings['data'].get('name', choices['data'])}_{choices['model']}_seed{settings['seed']}"
     return re.sub(r"[^\w-]", "-", words)[:80] + f"_{_short_hash(settings)}"
 

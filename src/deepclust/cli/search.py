@@ -73,7 +73,8 @@ def search(overrides: list[str], varied: list[str], trials: int, folder: Path) -
             try:
                 score = _score(_composed([*overrides, *_as_overrides(choices)])[0], dataset, cache_dir)
             except DeepclustError as error:
-                score, outcome = None, f"failed: {error}"
+                score = None
+                outcome = f"failed: {error}"
             else:
                 outcome = f"score {score:.3f}"
             state = TrialState.FAIL if score is None else TrialState.COMPLETE
@@ -84,7 +85,8 @@ def search(overrides: list[str], varied: list[str], trials: int, folder: Path) -
         remove(folder / UNFINISHED)
         if not study.get_trials(states=[TrialState.COMPLETE]):
             raise DeepclustError("Every trial failed.")
-        best_score, best = study.best_value, [*overrides, *_as_overrides(study.best_params)]
+        best_score = study.best_value
+        best = [*overrides, *_as_overrides(study.best_params)]
         write_json(folder / BEST, {"score": best_score, "overrides": best})
     console.print(plain(f"Best score {best_score:.3f}: deepclust train {shlex.join(best)}"))
 

@@ -20,7 +20,8 @@ def waiting_for_every_job() -> Iterator[None]:
     submit = Executor.map_array
 
     def submit_and_wait(*arguments: Any) -> Any:
-        jobs, lost = submit(*arguments), []
+        jobs = submit(*arguments)
+        lost = []
         for job in jobs:
             try:
                 job.results()

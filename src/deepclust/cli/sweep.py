@@ -19,16 +19,18 @@ from deepclust.report.comparisons import (
     seeds_grid,
 )
 from deepclust.report.tables import chart, grids, legend, write_tables
+from deepclust.results.records import is_finished
 
 
 def tabulate(
     folder: Path, against: str | None = None, metric: str | None = None, *, seeds: bool = False
 ) -> pd.DataFrame:
     """Print the tables of the runs under `folder`, write them there, and return their cells."""
-    table = cells(scores := per_run_scores(read_runs(folder)))
-    if (metric := (metric or table["metric"].iloc[0]).lower()) not in (
-        known := table["metric"].unique().tolist()
-    ):
+    scores = per_run_scores(read_runs(folder))
+    table = cells(scores)
+    known = table["metric"].unique().tolist()
+    metric = (metric or known[0]).lower()
+    if metric not in known:
         raise InputError(f"These runs have no {metric!r}. {suggest(metric, known)}")
     sections = [(title, lines, legend(table)) for title, lines in grids(table).items()]
     frames = {
@@ -36,10 +38,12 @@ def tabulate(
         "seeds.csv": scores[["setting", "data", "seed", "status", "seconds", *known]],
     }
     figures = {"table.png": partial(chart, table)}
-    if against := against and row_named(scores, against):
+    if against:
+        against = row_named(scores, against)
         if scores["setting"].nunique() < 2:
             raise InputError(f"The sweep has no other row to hold against {against}.")
-        frames["differences.csv"] = differences = paired(scores, metric, against)
+        differences = paired(scores, metric, against)
+        frames["differences.csv"] = differences
         sections.append((f"{metric.upper()} against {against}", differences_grid(differences), DIFFERENCES))
     if ranks := ranking(scores, metric, against):
         sections.append((f"Ranks by {metric.upper()}", ranks_grid(ranks), ranks_note(ranks)))
@@ -66,7 +70,8 @@ def finish(folder: Path, logger: dict[str, Any], *, since: float) -> None:
     table = tabulate(folder)
     with tracking(build(logger), folder, {}, group=folder.name) as tracker:
         tracker.finish({}, [folder / "table.png"], table)
-    if failed := [run for run in read_runs(folder) if "metrics" not in run and run["finished"] >= since]:
+    failed = [run for run in read_runs(folder) if not is_finished(run) and run["finished"] >= since]
+    if failed:
         raise DeepclustError(
             f"{len(failed)} job(s) did not finish; each has the cause in its result.json and run.log. "
             f"The first {failed[0]['status'].replace('unfinished', 'was killed.')}"

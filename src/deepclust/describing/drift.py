@@ -8,13 +8,30 @@ import numpy as np
 import pandas as pd
 from scipy.stats import fisher_exact, kstwobign, norm
 
-from deepclust.describing.measures import Measure, magnitude
+from deepclust.describing.measures import MAX_TITLE, Measure, magnitude
+from deepclust.describing.traits import most_telling
 from deepclust.drawing import short
+from deepclust.rows import MIN_SHARED
 
-MIN_ROWS, SHARED, MAX_CUTS = 20, 5, 19
-"""A smaller batch is not judged. A category is kept only if `SHARED` rows have it."""
-CHANCE, MOVED = 0.005, 0.1
-"""A change counts if chance would seldom give it. A column's must also take a tenth of the rows along."""
+MIN_ROWS = 20
+"""A smaller batch is not judged."""
+MAX_CUTS = 19
+"""A number is kept as its quantiles at 5%, 10% and so on."""
+QUARTILES = [4, 9, 14]
+"""Where the quartiles are among those."""
+MAX_DISCRETE_CUTS = 5
+MAX_CATEGORIES = 50
+SIGNIFICANCE = 0.005
+"""How often, over all columns, chance alone may give a change that is reported."""
+MIN_SHIFT = 0.1
+"""A column's change must also take this share of the rows along."""
+MIN_RELATIVE_CHANGE, SURE_CHANGE = 0.2, 0.05
+"""A cluster's share must change by a fifth of itself, or by five points."""
+USUAL_EXTRA_OUTLIERS = 0.02
+"""New rows of the same sort have up to this share more outliers than the training rows."""
+NEARLY_AS_LARGE = 0.8
+"""A simpler account of a category's change is given if it covers this much of it."""
+MAX_LISTED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,58 +62,68 @@ class DriftReference:
         for n, measure in enumerate(measures):
             if measure.scale == "category":
                 found = pd.Series(_folded(measure.words)).value_counts()
-                categories[n] = (found[found >= SHARED].head(50) / counts[n]).to_dict()
+                categories[n] = (found[found >= MIN_SHARED].head(MAX_CATEGORIES) / counts[n]).to_dict()
             elif counts[n] >= MIN_ROWS:
                 values = np.sort(measure.values[measure.known])
                 places = np.linspace(0, len(values) - 1, MAX_CUTS + 2)[1:-1].astype(int)
-                edges = values[places.clip(SHARED, len(values) - 1 - SHARED)]
-                cuts[n] = edges.round(2 - magnitude(np.ptp(edges[[4, -5]]) or np.ptp(edges) or edges[0]))
+                edges = values[places.clip(MIN_SHARED, len(values) - 1 - MIN_SHARED)]
+                cuts[n] = edges.round(_decimals(edges))
                 shares[n] = _up_to(values, cuts[n])
         return cls(counts, cuts, shares, categories)
 
     def moved(self, measures: Sequence[Measure]) -> pd.DataFrame:
-        """Return the measures that moved: the `shift`, which is a share of the rows, and the `change`."""
-        bar, found = kstwobign.isf(CHANCE / max(len(measures), 1)), {}
+        """Return the measures that moved: the `shift`, which is a share of the rows, and the `change`.
+
+        The test is Kolmogorov and Smirnov's for two samples, with Bonferroni's correction over the measures.
+        """
+        critical = kstwobign.isf(SIGNIFICANCE / max(len(measures), 1))
+        found = {}
         for n, measure in enumerate(measures):
             count = len(measure.values) if measure.scale == "category" else measure.known.sum()
             if min(count, self.counts[n]) >= MIN_ROWS:
-                shift, change = (self._number if self.categories[n] is None else self._category)(n, measure)
-                if shift >= max(MOVED, bar * np.sqrt(1 / count + 1 / self.counts[n])):
+                shift_of = self._number_shift if self.categories[n] is None else self._category_shift
+                shift, change = shift_of(n, measure)
+                if shift >= max(MIN_SHIFT, critical * np.sqrt(1 / count + 1 / self.counts[n])):
                     found[measure.name] = shift, change
         table = pd.DataFrame.from_dict(found, orient="index", columns=["shift", "change"])
         return table.sort_values("shift", ascending=False, kind="stable").rename_axis("column")
 
-    def _number(self, n: int, measure: Measure) -> tuple[float, str]:
-        values, cuts, before = np.sort(measure.values[measure.known]), self.cuts[n], self.shares[n]
+    def _number_shift(self, n: int, measure: Measure) -> tuple[float, str]:
+        """Return the largest difference between the two shares up to any cut, and that change in words."""
+        values = np.sort(measure.values[measure.known])
+        cuts, before = self.cuts[n], self.shares[n]
         now = _up_to(values, cuts)
         # Rows that fall below a value which many share, such as 0, change no share up to a cut.
-        below = (values < cuts[0] - _slack(cuts)).mean() - min(before[0], max(0.05, SHARED / self.counts[n]))
+        below = (values < cuts[0] - _slack(cuts)).mean() - min(
+            before[0], max(1 / (MAX_CUTS + 1), MIN_SHARED / self.counts[n])
+        )
         shift = max(np.abs(now - before).max(), below)
-        if len(np.unique(cuts)) <= 5 and shift > below:
+        if len(np.unique(cuts)) <= MAX_DISCRETE_CUTS and shift > below:
             at = np.abs(now - before).argmax()
             return (
                 shift,
                 f"{1 - now[at]:.0%} are over {measure.spelt(cuts[at])}, against {1 - before[at]:.0%}",
             )
-        was = measure.bracketed(cuts[[4, 9, 14]])
+        was = measure.bracketed(cuts[QUARTILES])
         return shift, f"median {measure.middle_half(measure.known)}, against {was}"
 
-    def _category(self, n: int, measure: Measure) -> tuple[float, str]:
+    def _category_shift(self, n: int, measure: Measure) -> tuple[float, str]:
         """Return the largest move: of one value, of all values that training lacked, or of all together."""
-        words, known = _folded(measure.words), pd.Series(self.categories[n], dtype=float)
+        words = _folded(measure.words)
+        known = pd.Series(self.categories[n], dtype=float)
         now, before = pd.Series(words).value_counts(normalize=True).align(known, fill_value=0)
         lead = now - before
-        value = lead.idxmax() if lead.max() >= -0.7 * lead.min() else lead.idxmin()
-        shown = short(next(iter(measure.words[words == value]), value), 40)
+        value = most_telling(lead)
+        shown = short(next(iter(measure.words[words == value]), value), MAX_TITLE)
         example = f"{shown} {now[value]:.0%}, against {before[value]:.0%}"
         others_now, others_before = max(1 - now[known.index].sum(), 0), max(1 - known.sum(), 0)
         bias = _selection_bias(known.to_numpy(), self.counts[n])
         others_lead = others_now - others_before - bias
         shares = np.array([[*known, others_before], [*now[known.index], others_now]])
         moved = _moved_share(shares, np.array([self.counts[n], len(words)])) - bias
-        if abs(lead[value]) >= 0.8 * max(others_lead, moved):
+        if abs(lead[value]) >= NEARLY_AS_LARGE * max(others_lead, moved):
             return abs(lead[value]), example
-        if others_lead >= 0.8 * moved:
+        if others_lead >= NEARLY_AS_LARGE * moved:
             return (
                 others_lead,
                 f"values that were rare or absent are {others_now:.0%}, against {others_before:.0%}",
@@ -129,7 +156,12 @@ def _folded(words: np.ndarray) -> np.ndarray:
 
 def _slack(cuts: np.ndarray) -> float:
     """Return what rounding may have taken off a cut."""
-    return 10.0 ** (magnitude(np.ptp(cuts[[4, -5]]) or np.ptp(cuts) or cuts[0]) - 2)
+    return 10.0 ** -_decimals(cuts)
+
+
+def _decimals(cuts: np.ndarray) -> int:
+    """Return how many decimals give three digits of the spread between the quartiles."""
+    return 2 - magnitude(np.ptp(cuts[QUARTILES]) or np.ptp(cuts) or cuts[0])
 
 
 def _up_to(ordered: np.ndarray, cuts: np.ndarray) -> np.ndarray:
@@ -173,8 +205,12 @@ class Drift:
             sentences.append(
                 "Outliers are {now:.1%} of the rows, against {training:.1%}.".format(**self.outliers)
             )
-        sentences += [f"{name} has moved: {text}." for name, text in self.columns["change"].head(10).items()]
-        return sentences + [f"So have {len(self.columns) - 10:,} more columns."] * (len(self.columns) > 10)
+        sentences += [
+            f"{name} has moved: {text}." for name, text in self.columns["change"].head(MAX_LISTED).items()
+        ]
+        if len(self.columns) > MAX_LISTED:
+            sentences.append(f"So have {len(self.columns) - MAX_LISTED:,} more columns.")
+        return sentences
 
     def __str__(self) -> str:
         if not self.is_judged:
@@ -183,16 +219,21 @@ class Drift:
 
 
 def shares_differ(before: np.ndarray, now: np.ndarray) -> np.ndarray:
-    """Return True for each count whose share changed by a fifth or more, and by more than chance."""
-    totals = before.sum(), now.sum()
-    old, new, pooled = before / totals[0], now / totals[1], (before + now) / sum(totals)
-    error = np.sqrt(pooled * (1 - pooled) * (1 / totals[0] + 1 / totals[1]))
-    gap = np.abs(new - old) - 0.5 / min(totals)
-    return (gap > norm.isf(CHANCE / 2 / len(now)) * error) & (gap > np.minimum(0.2 * old, 0.05))
+    """Return True for each cluster whose share has changed by enough to matter, and by more than chance.
+
+    The test is the z-test of two proportions, with a continuity correction and Bonferroni's.
+    """
+    n_before, n_now = before.sum(), now.sum()
+    old_shares = before / n_before
+    pooled = (before + now) / (n_before + n_now)
+    standard_error = np.sqrt(pooled * (1 - pooled) * (1 / n_before + 1 / n_now))
+    difference = np.abs(now / n_now - old_shares) - 0.5 / min(n_before, n_now)
+    is_significant = difference > norm.isf(SIGNIFICANCE / 2 / len(now)) * standard_error
+    return is_significant & (difference > np.minimum(MIN_RELATIVE_CHANGE * old_shares, SURE_CHANGE))
 
 
 def more_outliers(before: int, of_before: int, now: int, of_now: int) -> bool:
-    """Say whether too many rows are flagged. New rows of the same sort have up to 2% more than training."""
-    allowed = min(round(before + 0.02 * of_before), of_before)
+    """Say whether a batch has more outliers than new rows of the same sort would, by Fisher's exact test."""
+    allowed = min(round(before + USUAL_EXTRA_OUTLIERS * of_before), of_before)
     counts = [[now, of_now - now], [allowed, of_before - allowed]]
-    return bool(fisher_exact(counts, alternative="greater").pvalue < CHANCE)
+    return bool(fisher_exact(counts, alternative="greater").pvalue < SIGNIFICANCE)

@@ -1,6 +1,7 @@
 """Something that every row has, in the user's own units, and how its values are written."""
 
 import math
+import time
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
@@ -12,7 +13,16 @@ import pandas as pd
 from deepclust.drawing import short
 from deepclust.rows import MIN_SHARED
 
-DAY = 86_400
+MINUTE, HOUR, DAY = 60, 3_600, 86_400
+MAX_TITLE = 40
+MIN_DIGITS = 3
+MAX_EXACT = 1e15
+"""A float holds every whole number under this."""
+MIN_WITH_COMMA = 10_000
+DATE_UNITS = {"s": 0.02, "m": 3}
+"""Dates are written to the second or to the minute if most of them lie within so many days."""
+CLOCK_SECONDS = 10 * MINUTE
+"""Times of day are written with their seconds if most of them lie within this."""
 Scale = Literal["number", "date", "clock", "duration", "category"]
 
 
@@ -40,7 +50,7 @@ class Measure:
     @property
     def title(self) -> str:
         """Its name, to start a phrase with."""
-        return f"column {self.name}" if self.name.isdecimal() else short(self.name, 40)
+        return f"column {self.name}" if self.name.isdecimal() else short(self.name, MAX_TITLE)
 
     @cached_property
     def known(self) -> np.ndarray:
@@ -68,21 +78,22 @@ class Measure:
 
     @cached_property
     def _spread(self) -> float:
+        """The range of the middle 80% of the values, or of all of them if that is 0."""
         known = self.values[self.known]
         return float(np.ptp(np.quantile(known, [0.1, 0.9])) or np.ptp(known)) if len(known) else 0.0
 
     def spelt(self, value: float) -> str:
         """Return a value as one would write it, with no more digits than tell the rows apart."""
         if self.scale == "date":
-            unit = "D" if not 0 < self._spread <= 3 else "m" if self._spread > 0.02 else "s"
+            unit = next((unit for unit, days in DATE_UNITS.items() if 0 < self._spread <= days), "D")
             return str(moment(value).astype(f"datetime64[{unit}]")).replace("T", " ")
         if self.scale == "clock":
-            if 0 < self._spread < 600:
-                return "{:02}:{:02}:{:02}".format(*divmod(round(value) // 60 % 1_440, 60), round(value) % 60)
-            return "{:02}:{:02}".format(*divmod(round(value / 60) % 1_440, 60))
+            has_seconds = 0 < self._spread < CLOCK_SECONDS
+            seconds = round(value) if has_seconds else MINUTE * round(value / MINUTE)
+            return time.strftime("%H:%M:%S" if has_seconds else "%H:%M", time.gmtime(seconds % DAY))
         if self.scale == "duration":
-            return str(timedelta(seconds=round(value))) if value >= 60 else f"{value:.3g} s"
-        digits = max(3, 2 + magnitude(value) - magnitude(self._spread or value))
+            return str(timedelta(seconds=round(value))) if value >= MINUTE else f"{value:.3g} s"
+        digits = max(MIN_DIGITS, 2 + magnitude(value) - magnitude(self._spread or value))
         return with_unit(figures(value, digits), self.unit)
 
     def around_middle(self, rows: np.ndarray) -> np.ndarray:
@@ -90,6 +101,7 @@ class Measure:
         values = self.values[rows & self.known]
         if self.scale != "clock" or not len(values):
             return values
+        # The circular mean: the direction of the mean of the times as points on a dial.
         middle = np.angle(np.exp(2j * np.pi * values / DAY).mean()) * DAY / (2 * np.pi)
         return (values - middle + DAY / 2) % DAY + middle - DAY / 2
 
@@ -113,16 +125,16 @@ def magnitude(value: float) -> int:
     return math.floor(math.log10(abs(value))) if value else 0
 
 
-def figures(value: float, digits: int = 3) -> str:
+def figures(value: float, digits: int = MIN_DIGITS) -> str:
     """Return a number to so many digits, but a whole part in full. A year gets no comma."""
-    if not 10 ** (digits - 1) <= abs(value) < 1e15:
+    if not 10 ** (digits - 1) <= abs(value) < MAX_EXACT:
         return f"{value + 0:.{digits}g}"
-    return f"{value:.0f}" if abs(value) < 10_000 else f"{value:,.0f}"
+    return f"{value:.0f}" if abs(value) < MIN_WITH_COMMA else f"{value:,.0f}"
 
 
 def in_full(value: float) -> str:
     """Return a number as its file had it, near enough."""
-    return f"{value:.0f}" if value % 1 == 0 and abs(value) < 1e15 else f"{value:.7g}"
+    return f"{value:.0f}" if value % 1 == 0 and abs(value) < MAX_EXACT else f"{value:.7g}"
 
 
 def with_unit(number: str, unit: str) -> str:

@@ -8,13 +8,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from deepclust.describing.measures import Measure
+from deepclust.describing.measures import MAX_TITLE, Measure
 from deepclust.describing.rules import Rule, best_rule, conditions_on
 from deepclust.describing.traits import Trait, compare, strengths
 from deepclust.drawing import short
 from deepclust.rows import MIN_SHARED
 
-MAX_TRAITS, CANDIDATES, NOTABLE, MAX_VALUES = 5, 12, 0.3, 8
+N_CANDIDATES = 12
+"""A cluster's rule and traits are chosen among the measures that set it apart most."""
+MIN_STRENGTH = 0.3
+"""A trait other than the first must be this strong, beyond the 1 / sqrt(size) that chance gives."""
+MIN_DESCRIBING, MAX_TRAITS = 2, 5
+MAX_SHARES, MAX_SHARES_IN_TEXT = 8, 3
+MAX_CATEGORY_NUMBERS = 5
+"""A number with no more values than this is summed up as a category is."""
+MAX_SHOWN_ID = 60
 
 
 @dataclass(frozen=True)
@@ -33,44 +41,63 @@ class Profile:
 def profiles(measures: Sequence[Measure], labels: np.ndarray, clusters: Iterable[int]) -> dict[int, Profile]:
     """Return the profile of each of these clusters that some measure sets apart."""
     count = labels.max() + 1
-    table, found = np.reshape([strengths(each, labels, count) for each in measures], (-1, count)), {}
-    for cluster in (each for each in clusters if each < count and table[:, each].any()):
-        inside, own = labels == cluster, table[:, cluster]
-        ranked = [n for n in np.argsort(-own, kind="stable")[:CANDIDATES] if own[n] > 0]
-        rule = best_rule([each for n in ranked for each in conditions_on(measures[n], inside)], inside)
-        chance = 1 / np.sqrt(inside.sum())
-        notable = ranked[:1] + [n for n in ranked[1:] if own[n] >= NOTABLE + chance]
-        # The rule's columns tell it from the clusters that are most like it, and so come first.
-        ruled = [n for n in notable if rule and measures[n].name in rule.columns]
-        order = list(dict.fromkeys([*ruled, *notable]))[:MAX_TRAITS]
-        traits = [compare(measures[n], inside) for n in order]
-        told = traits[: max(len(ruled), 2)]
-        shareable = "; ".join(trait.phrase for trait in told if trait.is_shareable)
-        found[cluster] = Profile("; ".join(trait.phrase for trait in told), rule, traits, shareable)
-    return found
+    by_cluster = np.reshape([strengths(each, labels, count) for each in measures], (-1, count)).T
+    return {
+        cluster: _profile(measures, by_cluster[cluster], labels == cluster)
+        for cluster in clusters
+        if cluster < count and by_cluster[cluster].any()
+    }
+
+
+def _profile(measures: Sequence[Measure], strength: np.ndarray, inside: np.ndarray) -> Profile:
+    strongest = [n for n in np.argsort(-strength, kind="stable")[:N_CANDIDATES] if strength[n] > 0]
+    rule = best_rule([each for n in strongest for each in conditions_on(measures[n], inside)], inside)
+    chance = 1 / np.sqrt(inside.sum())
+    notable = strongest[:1] + [n for n in strongest[1:] if strength[n] >= MIN_STRENGTH + chance]
+    # The rule's columns tell it from the clusters that are most like it, and so come first.
+    in_rule = [n for n in notable if rule and measures[n].name in rule.columns]
+    order = list(dict.fromkeys([*in_rule, *notable]))[:MAX_TRAITS]
+    traits = [compare(measures[n], inside) for n in order]
+    describing = traits[: max(len(in_rule), MIN_DESCRIBING)]
+    return Profile(
+        description="; ".join(trait.phrase for trait in describing),
+        rule=rule,
+        traits=traits,
+        shareable_description="; ".join(trait.phrase for trait in describing if trait.is_shareable),
+    )
 
 
 def told_apart(descriptions: dict[int, str], examples: dict[int, Any]) -> dict[int, str]:
-    """Return descriptions that all differ. One that is empty or shared gains its cluster's example row."""
-    for more in ({n: f"like row {short(row, 60)}" for n, row in examples.items()}, {}):
-        uses = Counter(descriptions.values())
-        descriptions = {
-            n: text
-            if text and uses[text] == 1
-            else "; ".join(filter(None, [text, more.get(n, f"cluster {n}")]))
-            for n, text in descriptions.items()
-        }
-    return descriptions
+    """Return descriptions that all differ.
+
+    One that is empty or shared gains its example row, or its number.
+    """
+    like_rows = {cluster: f"like row {short(row, MAX_SHOWN_ID)}" for cluster, row in examples.items()}
+    return _extended(_extended(descriptions, like_rows), {})
+
+
+def _extended(descriptions: dict[int, str], additions: dict[int, str]) -> dict[int, str]:
+    uses = Counter(descriptions.values())
+    extended = dict(descriptions)
+    for cluster, text in descriptions.items():
+        if not text or uses[text] > 1:
+            addition = additions.get(cluster, f"cluster {cluster}")
+            extended[cluster] = f"{text}; {addition}" if text else addition
+    return extended
 
 
 def summary(measure: Measure, rows: np.ndarray) -> dict[str, Any]:
     """Return what a measure is in some rows: as "text", and as "shares" or as a "median" and a "mean"."""
     if _has_few_values(measure):
-        common = pd.Series(measure.words).value_counts().index[:MAX_VALUES]
+        common = pd.Series(measure.words).value_counts().index[:MAX_SHARES]
         own = pd.Series(measure.words[rows]).value_counts(normalize=True)
-        text = ", ".join(f"{short(value, 40)} ({share:.0%})" for value, share in own.head(3).items())
+        text = ", ".join(
+            f"{short(value, MAX_TITLE)} ({share:.0%})"
+            for value, share in own.head(MAX_SHARES_IN_TEXT).items()
+        )
         return {"text": text, "shares": {value: float(own.get(value, 0)) for value in common}}
-    values, text = measure.values[rows & measure.known], measure.middle_half(rows)
+    values = measure.values[rows & measure.known]
+    text = measure.middle_half(rows)
     if measure.scale != "number" or not len(values):
         return {"text": text}
     mean = float(values.mean())
@@ -78,9 +105,7 @@ def summary(measure: Measure, rows: np.ndarray) -> dict[str, Any]:
 
 
 def shareable_summary(measure: Measure, rows: np.ndarray) -> dict[str, Any]:
-    """Return the `summary` with values that fewer than five rows have as "(rare)", and no figure
-    of so few.
-    """
+    """Return the `summary` with no value, and no figure, of fewer than five rows."""
     if _has_few_values(measure):
         words = np.where(measure.is_rare & measure.known, "(rare)", measure.words)
         return summary(Measure(measure.name, words, "category"), rows)
@@ -90,4 +115,6 @@ def shareable_summary(measure: Measure, rows: np.ndarray) -> dict[str, Any]:
 
 
 def _has_few_values(measure: Measure) -> bool:
-    return measure.scale == "category" or (measure.scale == "number" and len(pd.unique(measure.values)) <= 5)
+    return measure.scale == "category" or (
+        measure.scale == "number" and len(pd.unique(measure.values)) <= MAX_CATEGORY_NUMBERS
+    )

@@ -9,13 +9,22 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from deepclust.describing.measures import DAY, Measure, magnitude, moment
+from deepclust.describing.measures import DAY, MINUTE, Measure, magnitude, moment
 from deepclust.rows import MIN_SHARED, sample
 
-MAX_CONDITIONS, BEAM, WORTH = 3, 4, 0.01
-"""A further condition must raise the F1 score by `WORTH`."""
+MAX_CONDITIONS = 3
+BEAM_WIDTH = 4
+MIN_GAIN = 0.01
+"""A further condition must raise the F1 score by this much."""
+SEARCHED_ROWS = 3_000
+"""The search sees so many of the cluster's rows, and as many of the others."""
+MAX_CATEGORIES = 5
+QUARTER_HOUR = 900
+MAX_DIGITS = 15
 TAILS = (0, 0.01, 0.03, 0.07, 0.15, 0.3, 0.5)
+"""The shares of a cluster that a bound may cut off."""
 STEPS = {"date": (1, 1 / 24, 1 / 1_440, 1 / DAY), "duration": (DAY, 3_600, 600, 60, 10, 1, 0.1, 0.01, 0.001)}
+"""The round steps of dates, in days, and of durations, in seconds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +38,14 @@ class Condition:
 
 @dataclass(frozen=True)
 class Rule:
-    """The share of the rows that it picks which are the cluster's, and of the cluster's which it picks.
+    """A few conditions, as `text`, on some `columns`.
 
-    It `is_shareable` unless one of its conditions sets fewer than five rows apart.
+    Attributes
+    ----------
+    precision, recall
+        The share of the rows that it picks which are the cluster's, and of the cluster's which it picks.
+    is_shareable
+        False if one of its conditions sets fewer than five rows apart.
     """
 
     text: str
@@ -47,34 +61,47 @@ def best_rule(
     """Return the few conditions with the best F1 score for the rows `inside`, by beam search."""
     if not conditions or inside.all() or not inside.any():
         return None
-    sides = np.flatnonzero(inside), np.flatnonzero(~inside)
-    ours, theirs = (rows[sample(len(rows), 3_000, seed=0)] for rows in sides)
-    holds = np.array([each.holds[np.r_[ours, theirs]] for each in conditions])
     combine = np.logical_and if join == "and" else np.logical_or
-
-    def f1(picked: np.ndarray) -> np.ndarray:
-        right = picked[:, : len(ours)].mean(axis=1) * len(sides[0])
-        return 2 * right / (right + picked[:, len(ours) :].mean(axis=1) * len(sides[1]) + len(sides[0]))
-
-    beam, best, bar = [tuple[int, ...]()], tuple[int, ...](), 0.0
-    for _ in range(MAX_CONDITIONS):
-        scores = np.array([f1(combine(holds, combine.reduce(holds[list(each)]))) for each in beam])
-        ranked = zip(
-            *np.unravel_index(np.argsort(-scores, axis=None, kind="stable"), scores.shape), strict=True
-        )
-        beam = [(*beam[parent], int(new)) for parent, new in list(ranked)[:BEAM]]
-        if scores.max() > bar:
-            best, bar = beam[0], scores.max() + WORTH
-    if not (chosen := [conditions[position] for position in best]):
+    chosen = [conditions[position] for position in _beam_search(conditions, inside, combine)]
+    if not chosen:
         return None
     picked = combine.reduce([each.holds for each in chosen])
     return Rule(
-        f" {join} ".join(each.text for each in chosen),
-        tuple(dict.fromkeys(each.column for each in chosen)),
-        float(inside[picked].mean()),
-        float(picked[inside].mean()),
-        all(min(each.holds.sum(), (~each.holds).sum()) >= MIN_SHARED for each in chosen),
+        text=f" {join} ".join(each.text for each in chosen),
+        columns=tuple(dict.fromkeys(each.column for each in chosen)),
+        precision=float(inside[picked].mean()),
+        recall=float(picked[inside].mean()),
+        is_shareable=all(min(each.holds.sum(), (~each.holds).sum()) >= MIN_SHARED for each in chosen),
     )
+
+
+def _beam_search(conditions: Sequence[Condition], inside: np.ndarray, combine: np.ufunc) -> tuple[int, ...]:
+    """Return the positions of the best conditions, by F1 = 2 TP / (TP + FP + size of the cluster)."""
+    members, others = np.flatnonzero(inside), np.flatnonzero(~inside)
+    some_members = members[sample(len(members), SEARCHED_ROWS, seed=0)]
+    some_others = others[sample(len(others), SEARCHED_ROWS, seed=0)]
+    holds = np.array([each.holds[np.r_[some_members, some_others]] for each in conditions])
+
+    def f1(picked: np.ndarray) -> np.ndarray:
+        true_positives = picked[:, : len(some_members)].mean(axis=1) * len(members)
+        false_positives = picked[:, len(some_members) :].mean(axis=1) * len(others)
+        return 2 * true_positives / (true_positives + false_positives + len(members))
+
+    beam: list[tuple[int, ...]] = [()]
+    best: tuple[int, ...] = ()
+    score_to_beat = 0.0
+    for _ in range(MAX_CONDITIONS):
+        scores = np.array(
+            [f1(combine(holds, combine.reduce(holds[list(rule)]))) for rule in beam]
+        )  # (beam, conditions)
+        parents, additions = np.unravel_index(
+            np.argsort(-scores, axis=None, kind="stable")[:BEAM_WIDTH], scores.shape
+        )
+        beam = [(*beam[parent], int(addition)) for parent, addition in zip(parents, additions, strict=True)]
+        if scores.max() > score_to_beat:
+            best = beam[0]
+            score_to_beat = scores.max() + MIN_GAIN
+    return best
 
 
 def conditions_on(measure: Measure, inside: np.ndarray) -> Iterator[Condition]:
@@ -83,13 +110,13 @@ def conditions_on(measure: Measure, inside: np.ndarray) -> Iterator[Condition]:
     shown = name if name.isidentifier() and not keyword.iskeyword(name) else f"`{name}`"
     if measure.scale == "category":
         for sign, rows in (("==", inside), ("!=", ~inside)):
-            for value in pd.Series(measure.values[rows]).value_counts().index[:5]:
+            for value in pd.Series(measure.values[rows]).value_counts().index[:MAX_CATEGORIES]:
                 text = f"{shown} {sign} {json.dumps(value, ensure_ascii=False)}"
                 yield Condition(name, text, (measure.values == value) == (sign == "=="))
     elif measure.scale == "clock":
         for tail in TAILS[:-1]:
-            low, high = np.quantile(measure.around_middle(inside), [tail, 1 - tail]) / 900
-            start, end = 900 * np.floor(low), 900 * np.ceil(high)
+            low, high = np.quantile(measure.around_middle(inside), [tail, 1 - tail]) / QUARTER_HOUR
+            start, end = QUARTER_HOUR * np.floor(low), QUARTER_HOUR * np.ceil(high)
             text = f"{shown} from {measure.spelt(start)} to {measure.spelt(end)}"
             yield Condition(name, text, (measure.values - start) % DAY <= end - start)
     else:
@@ -112,10 +139,11 @@ def _bounds(values: np.ndarray, inside: np.ndarray, scale: str) -> list[float]:
 def roundest(low: float, high: float, scale: str = "number") -> float:
     """Return a number of few digits that is above `low` and no more than `high`, and near their middle."""
     first = magnitude(max(abs(low), abs(high)))
-    for step in (*STEPS.get(scale, ()), *(10.0 ** (first - digits) for digits in range(15))):
+    for step in (*STEPS.get(scale, ()), *(10.0 ** (first - digits) for digits in range(MAX_DIGITS))):
         middle = round((low + high) / 2 / step)
         for count in (middle, middle + 1):
-            if low < (value := float(f"{count * step:.15g}")) <= high:
+            value = float(f"{count * step:.15g}")  # Without the product's rounding error.
+            if low < value <= high:
                 return value
     return high
 
@@ -124,5 +152,5 @@ def _exactly(value: float, measure: Measure) -> str:
     if measure.scale == "date":
         return '"{}"'.format(str(np.datetime_as_string(moment(value), unit="auto")).replace("T", " "))
     if measure.scale == "duration":
-        return f'"{value:.15g} s"' if value < 60 or value % 1 else f'"{measure.spelt(value)}"'
+        return f'"{value:.15g} s"' if value < MINUTE or value % 1 else f'"{measure.spelt(value)}"'
     return f"{value + 0:.15g} {measure.unit}".strip()

@@ -6,11 +6,19 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from deepclust.describing.measures import Measure
+from deepclust.describing.measures import MAX_TITLE, Measure
 from deepclust.drawing import short
 from deepclust.rows import MIN_SHARED
 
 BINS = 32
+MIN_SIDE_SHARE = 0.15
+"""With this share of the other rows on either side of it, a cluster is neither low nor high."""
+HIGH_RATIO, LOW_RATIO = 2, 0.36
+"""Beyond these, a difference is put as "3 times the rest" or "1/3 of the rest"."""
+MIN_PRESENCE = 0.7
+"""A value that the cluster has is named, and not one that it lacks, if its lead is at least this part as
+large.
+"""
 DIRECTIONS = {"date": ("early", "late"), "duration": ("short", "long")}
 
 
@@ -37,14 +45,25 @@ def strengths(measure: Measure, labels: np.ndarray, count: int) -> np.ndarray:
     if measure.scale == "category":
         bins = pd.factorize(measure.words)[0]
     else:
-        labels, ranks = labels[measure.known], rankdata(measure.values[measure.known])
+        labels = labels[measure.known]
+        ranks = rankdata(measure.values[measure.known])
         bins = (BINS * (ranks - 1) / max(len(ranks), 1)).astype(int)
     width = bins.max(initial=0) + 1
     counts = np.bincount((labels + 1) * width + bins, minlength=(count + 1) * width).reshape(-1, width)
-    inside, outside = counts[1:], counts.sum(axis=0) - counts[1:]
-    lead = np.subtract(*(each / each.sum(axis=1, keepdims=True).clip(1) for each in (inside, outside)))
+    inside = counts[1:]  # (clusters, bins). The first line has the rows that are in no cluster.
+    outside = counts.sum(axis=0) - inside
+    lead = _shares(inside) - _shares(outside)
     found = np.abs(lead).max(axis=1) if measure.scale == "category" else np.ptp(lead.cumsum(axis=1), axis=1)
-    return found * inside.any(axis=1) * outside.any(axis=1)
+    return np.where(inside.any(axis=1) & outside.any(axis=1), found, 0)
+
+
+def _shares(counts: np.ndarray) -> np.ndarray:
+    return counts / counts.sum(axis=1, keepdims=True).clip(1)
+
+
+def most_telling(lead: pd.Series) -> str:
+    """Return the category whose share differs most, given each one's lead over its share elsewhere."""
+    return lead.idxmax() if lead.max() >= -MIN_PRESENCE * lead.min() else lead.idxmin()
 
 
 def compare(measure: Measure, inside: np.ndarray) -> Trait:
@@ -65,24 +84,27 @@ def compare(measure: Measure, inside: np.ndarray) -> Trait:
 def _wording(measure: Measure, ours: np.ndarray, theirs: np.ndarray) -> str:
     low, middle, high = np.quantile(ours, [0.1, 0.5, 0.9])
     below, above = (theirs < low).mean(), (theirs > high).mean()
-    if measure.scale == "clock" or min(below, above) > 0.15 or not (below or above):
+    if measure.scale == "clock" or min(below, above) > MIN_SIDE_SHARE or not (below or above):
         ends = dict.fromkeys(map(measure.spelt, (low, high)))
         return "mostly " + " to ".join(ends)
-    rest, average = np.median(theirs), ""
+    rest = np.median(theirs)
+    average = ""
     if measure.spelt(middle) == measure.spelt(rest):
-        middle, rest, average = ours.mean(), theirs.mean(), "mean "
+        middle, rest = ours.mean(), theirs.mean()
+        average = "mean "
     # A ratio needs a true zero, which dates and temperatures lack.
-    counted = measure.scale != "date" and "°" not in measure.unit and min(ours.min(), theirs.min()) >= 0
-    if counted and middle > 0 and rest > 0 and (ratio := _ratio(middle / rest)):
+    has_zero = measure.scale != "date" and "°" not in measure.unit and min(ours.min(), theirs.min()) >= 0
+    if has_zero and middle > 0 and rest > 0 and (ratio := _ratio(middle / rest)):
         return f"{ratio} the rest ({average}{measure.spelt(middle)})"
-    word = DIRECTIONS.get(measure.scale, ("low", "high"))[int(middle > rest)]
+    lower, higher = DIRECTIONS.get(measure.scale, ("low", "high"))
+    word = higher if middle > rest else lower
     return f"{word} ({average}{measure.spelt(middle)} against {measure.spelt(rest)})"
 
 
 def _ratio(ratio: float) -> str | None:
-    if ratio >= 2:
+    if ratio >= HIGH_RATIO:
         return f"{ratio:.2g} times" if ratio < 10 else f"{ratio:,.0f} times"
-    return f"1/{1 / ratio:,.0f} of" if ratio < 0.36 else None
+    return f"1/{1 / ratio:,.0f} of" if ratio < LOW_RATIO else None
 
 
 def _compare_categories(measure: Measure, inside: np.ndarray) -> Trait:
@@ -91,8 +113,9 @@ def _compare_categories(measure: Measure, inside: np.ndarray) -> Trait:
     )
     here, elsewhere = here.align(elsewhere, fill_value=0)
     lead = here - elsewhere
-    value = lead.idxmax() if lead.max() >= -0.7 * lead.min() else lead.idxmin()
-    share, shown = here[value], short(value, 40)
+    value = most_telling(lead)
+    share = here[value]
+    shown = short(value, MAX_TITLE)
     if lead[value] < 0:
         words = f"never {shown}" if not share else f"less often {shown} ({share:.0%})"
     elif share > 0.5:

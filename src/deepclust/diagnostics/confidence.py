@@ -86,7 +86,8 @@ class ConfidenceCalibrator(Settings):
             counts.append(choice["runner_up"])
         enough = max(MIN_RESAMPLED, RESAMPLED_PER_CLUSTER * n_clusters)
         size = int(min(len(labels) * RESAMPLED_SHARE, enough, MAX_RESAMPLED)) + 1
-        n_stayed, n_seen = np.full(n_clusters, 0.5), np.ones(n_clusters)
+        n_stayed = np.full(n_clusters, 0.5)
+        n_seen = np.ones(n_clusters)
         for draw, count in enumerate(counts):
             rows, subsample = candidates.subsample(size, seed + draw)
             is_clustered = labels[rows] >= 0

@@ -95,7 +95,9 @@ def fit_stages(runner: Runner, plan: Plan, prepared: Space, request: Request) ->
         runner, data.codes.values, screening, request.sample_size, request.fewest
     )
 
-    count, choice, tuner = request.n_clusters, None, None
+    count = request.n_clusters
+    choice = None
+    tuner = None
     if plan.finetune:  # It needs the number of clusters, which is otherwise chosen on the manifold.
         candidates = steps.candidates_of(data, structure, sampled)
         count, choice = steps.choose_count(runner, candidates, request.fewest, request.most)

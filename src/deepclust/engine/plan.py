@@ -159,7 +159,8 @@ def configured(
 def _count_setting(clusterer: BaseEstimator) -> str | None:
     """Return the name of the setting for the number of clusters, which in a `Pipeline` is its last step's."""
     settings = clusterer.get_params()
-    last, prefix = clusterer, ""
+    last = clusterer
+    prefix = ""
     while isinstance(last, Pipeline):
         name, last = last.steps[-1]
         prefix += f"{name}__"

@@ -84,7 +84,8 @@ def assess_structure(
     runner: Runner, plan: Plan, data: Encoded, outlier_share: float, sample_size: int
 ) -> Screening:
     """Find whether there are groups, and set aside far rows and a row's many near-copies."""
-    space, seed = data.reference_space, runner.seed("outliers")
+    space = data.reference_space
+    seed = runner.seed("outliers")
     rows = np.flatnonzero(has_content(data.prepared.values, data.prepared.metric))
     if not (plan.finetune or plan.refine):
         rows = rows[sample(len(rows), SCREENED_SAMPLES * sample_size, seed)]
@@ -232,7 +233,8 @@ def fit_confidence(
 
 def fit_outlier_detectors(runner: Runner, data: Encoded, prototypes: Prototypes) -> list[Detector]:
     """Return what flags odd rows. Training can make junk look usual, and fixed features can miss it."""
-    values, seed = data.prepared.values, runner.seed("novelty")
+    values = data.prepared.values
+    seed = runner.seed("novelty")
     if data.prepared.metric == "cosine":
         return [OffTopicDetector().fit(values, prototypes, seed)]
     detectors: list[Detector] = []

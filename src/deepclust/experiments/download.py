@@ -14,6 +14,7 @@ from deepclust.errors import InputError
 
 MAX_BYTES = 4_000_000_000
 """The most that one file may hold, as it is fetched or once it is unpacked."""
+TIMEOUT_SECONDS = 30
 RETRY = Retry(total=3, backoff_factor=1, status_forcelist=[429, 500, 502, 503, 504], retry_after_max=60)
 
 
@@ -41,7 +42,8 @@ def fetch(url: str, path: Path, checksum: str | None = None) -> Path:
 def _download(url: str, path: str, _: object) -> None:
     with requests.Session() as session, Path(path).open("wb") as file:
         session.mount(url, requests.adapters.HTTPAdapter(max_retries=RETRY))
-        (response := session.get(url, stream=True, timeout=30)).raise_for_status()
+        response = session.get(url, stream=True, timeout=TIMEOUT_SECONDS)
+        response.raise_for_status()
         size = int(response.headers.get("content-length", 0)) or None
         with tqdm(total=size, unit="B", unit_scale=True, leave=False) as bar:
             for chunk in response.iter_content(2**16):

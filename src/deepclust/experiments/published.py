@@ -11,17 +11,15 @@ from typing import Any
 
 import pandas as pd
 
-_ABLATION = {
+_ABLATION = {  # By encoder and manifold, under a mixture.
     ("none", "none"): "GMM",
     ("mlp", "none"): "AE+GMM",
-    **{
-        ("none", key): f"{name}+GMM"
-        for key, name in (("isomap", "Isomap"), ("tsne", "t-SNE"), ("umap", "UMAP"))
-    },
-    **{
-        ("mlp", key): f"N2D ({name})"
-        for key, name in (("isomap", "Isomap"), ("tsne", "t-SNE"), ("umap", "UMAP"))
-    },
+    ("none", "isomap"): "Isomap+GMM",
+    ("none", "tsne"): "t-SNE+GMM",
+    ("none", "umap"): "UMAP+GMM",
+    ("mlp", "isomap"): "N2D (Isomap)",
+    ("mlp", "tsne"): "N2D (t-SNE)",
+    ("mlp", "umap"): "N2D (UMAP)",
 }
 _COMPARISON = {  # By encoder, fine-tuning and clusterer, with no manifold.
     ("none", "none", "kmeans"): "k-means",
@@ -45,13 +43,11 @@ def published(choices: dict[str, str], data: str) -> dict[str, Any]:
         str(choices.get(group)).partition("_")[0]  # mlp_n2d_paper is an mlp.
         for group in ("encoder", "finetune", "manifold", "clusterer", "refine")
     )
-    method = (
-        _COMPARISON.get((encoder, finetune, clusterer.replace("centres", "default")))
-        if manifold == "none"
-        else None
-    )
+    method = None
     if (finetune, clusterer) == ("none", "gmm"):
         method = _ABLATION.get((encoder, manifold))
+    elif manifold == "none":
+        method = _COMPARISON.get((encoder, finetune, clusterer.replace("centres", "default")))
     scores = _scores()
     rows = scores[(scores["method"] == method) & (scores["data"] == data)]
     if rows.empty or refine != "none" or choices.get("data") == "file":

@@ -8,8 +8,10 @@ from scipy import stats
 
 from deepclust.errors import InputError
 
-ALPHA, FEWEST, TIE = 0.05, 3, 0.0005
-"""A test needs `FEWEST` pairs. Means that differ by less than `TIE` are a tie."""
+ALPHA = 0.05
+MIN_PAIRS = 3
+TIE = 0.0005
+"""Means that differ by less than this are a tie."""
 ALL = "all sets"
 
 
@@ -35,11 +37,13 @@ def paired(scores: pd.DataFrame, metric: str, against: str) -> pd.DataFrame:
         if setting != against:
             differences = (runs[setting] - runs[against]).groupby("data", sort=False)
             samples |= {(setting, data): each.dropna() for data, each in differences}
-            samples |= {(setting, ALL): differences.mean().dropna()} if differences.ngroups > 1 else {}
-    tests, lines = sum(len(each) >= FEWEST for each in samples.values()), []
+            if differences.ngroups > 1:
+                samples[setting, ALL] = differences.mean().dropna()
+    tests = sum(len(each) >= MIN_PAIRS for each in samples.values())
+    lines = []
     for (setting, data), each in samples.items():
         low = high = p = np.nan
-        if len(each) >= FEWEST:
+        if len(each) >= MIN_PAIRS:
             error = each.sem() + 1e-12  # Methods with no randomness differ alike for every seed.
             low, high = stats.t.interval(1 - ALPHA / tests, len(each) - 1, each.mean(), error)
             p = min(2 * tests * stats.t.sf(abs(each.mean()) / error, len(each) - 1), 1)
@@ -77,15 +81,18 @@ def ranking(scores: pd.DataFrame, metric: str, against: str | None = None) -> Ra
         .unstack()
         .dropna()
     )
-    (n_sets, count), ranks = means.shape, means.round(3).rank(axis=1, ascending=False)
-    if n_sets < FEWEST or count < 2:
+    n_sets, count = means.shape
+    ranks = means.round(3).rank(axis=1, ascending=False)
+    if n_sets < MIN_PAIRS or count < 2:
         return None
     table = ranks.mean().sort_values(kind="stable").to_frame("rank")
-    leads = means.sub(means[against := against or table.index[0]], axis=0)
+    against = against or table.index[0]
+    leads = means.sub(means[against], axis=0)
     table = table.assign(
         wins=(leads >= TIE).sum(), ties=(leads.abs() < TIE).sum(), losses=(leads <= -TIE).sum()
     )
-    if not (decided := int((table["wins"] + table["losses"]).max())) or not np.ptp(ranks.to_numpy()):
+    decided = int((table["wins"] + table["losses"]).max())
+    if not decided or not np.ptp(ranks.to_numpy()):
         p = 1.0
     elif count == 2:
         p = stats.binomtest(int(table["wins"].max()), decided).pvalue

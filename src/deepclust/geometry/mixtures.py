@@ -18,7 +18,8 @@ def lloyd(points: np.ndarray, labels: np.ndarray, steps: int = 10) -> np.ndarray
     for _ in range(steps):
         centres = means(points, labels)
         closeness = points @ centres.T - np.square(centres).sum(axis=1) / 2  # -|x - c|² / 2, but for |x|².
-        previous, labels = labels, renumbered(closeness.argmax(axis=1))
+        previous = labels
+        labels = renumbered(closeness.argmax(axis=1))
         if np.array_equal(labels, previous):
             break
     return labels

@@ -14,6 +14,7 @@ from deepclust.io.cells.column import Cells, first_spellings
 from deepclust.io.decoding import printable_name
 from deepclust.rows import Rows, check_size, joined, taken
 
+MAX_RANGES, MAX_LISTED_LINES = 100, 100_000
 _EACH_ROW = ("rows", "labels", "ids", "lines", "extras", "times", "spans")
 
 
@@ -113,24 +114,28 @@ class Dataset:
     @property
     def remarks(self) -> list[str]:
         """The notes, and a sentence for each reason to leave a line out."""
-        sentences = (
-            f"Left out line{'s' * (len(n) > 1)} {_ranges(n)}: {why}."
-            for why, n in self.lines_left_out.items()
-        )
-        return [*self.notes, *sentences]
+        sentences = list(self.notes)
+        for reason, lines in self.lines_left_out.items():
+            sentences.append(f"Left out {'lines' if len(lines) > 1 else 'line'} {_ranges(lines)}: {reason}.")
+        return sentences
 
 
-def _ranges(numbers: list[int], most: int = 100) -> str:
-    runs = np.split(np.array(numbers[:100_000]), np.flatnonzero(np.diff(numbers[:100_000]) != 1)[:most] + 1)
-    shown = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:most])
-    return shown + f" and {rest:,} more" if (rest := len(numbers) - sum(map(len, runs[:most]))) else shown
+def _ranges(numbers: list[int]) -> str:
+    """Return rising numbers as "1-3, 7 and 12 more"."""
+    first = np.array(numbers[:MAX_LISTED_LINES])
+    runs = np.split(first, np.flatnonzero(np.diff(first) != 1)[:MAX_RANGES] + 1)[:MAX_RANGES]
+    shown = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    n_more = len(numbers) - sum(map(len, runs))
+    return f"{shown} and {n_more:,} more" if n_more else shown
 
 
 def whole(parts: Iterable[Dataset]) -> Dataset:
     """Return a data set's parts as one."""
-    kept, size = [], 0
+    kept = []
+    size = 0
     for part in parts:
-        check_size(size := size + getattr(part.rows, "size", 0))
+        size += getattr(part.rows, "size", 0)
+        check_size(size)
         kept.append(part)
     each_row = {name: [getattr(part, name) for part in kept] for name in _EACH_ROW}
     dataset = replace(

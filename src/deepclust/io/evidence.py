@@ -102,7 +102,8 @@ class Evidence:
         if not len(cells):
             return
         encoded = shapes_of(cells)
-        shapes, shape_of_cell = encoded.dictionary, encoded.indices.to_numpy()
+        shapes = encoded.dictionary
+        shape_of_cell = encoded.indices.to_numpy()
         for mark, not_plain in self._not_plain.items():
             is_plain = _matches(shapes, _plain_number(mark))
             not_plain.update(_count(columns, ~is_plain[shape_of_cell]))

@@ -16,6 +16,13 @@ MIN_SIDE, MIN_OBLONG_SIDE, MAX_ASPECT = 8, 16, 2
 COMPARED_IMAGES = 200
 MAX_NEIGHBOUR_RATIO = 0.8
 """Neighbouring lines of a picture differ by less than this share of what lines half a picture apart do."""
+MEASURED_FILES = 100
+"""A folder's usual size and colour are taken from so many of its pictures."""
+MIN_COLOURED_SHARE = 0.1
+MAX_ASPECT_RANGE, MAX_LOG_ASPECT = 0.1, 0.7
+"""Photos become square if the logarithms of their aspect ratios range wider than the first, or pass the
+second.
+"""
 Shape = tuple[int, ...]
 
 
@@ -54,7 +61,8 @@ def image_parts(
     Images are brought to `shape`, or else to what suits the folder. With `crop`, no photo is squashed.
     """
     names, notes = files_under(folder)
-    shape, found = shape or _common_shape(folder, names), False
+    shape = shape or _common_shape(folder, names)
+    found = False
     crop = crop and (shape[0] > 1 or max(shape[1:]) > SMALL_IMAGE_SIDE)  # A glyph needs its edges.
     classes = classes_of(names)
     for start in range(0, len(names), BATCH):
@@ -85,7 +93,8 @@ def image_parts(
 
 def _common_shape(folder: Path, names: list[str]) -> Shape:
     """Return the usual size, as a square if the pictures differ in form, and grey if nearly all are."""
-    sizes, coloured, cause = list[tuple[int, int]](), [], ""
+    sizes, coloured = [], []
+    cause = ""
     for position in np.random.default_rng(0).permutation(len(names)):
         try:
             picture = open_picture(folder / names[position], 2 * SIDE)
@@ -94,13 +103,15 @@ def _common_shape(folder: Path, names: list[str]) -> Shape:
             continue
         sizes.append(picture.size)
         coloured.append(np.ptp(picture.resized((3, 16, 16), crop=False), axis=0).max() > picture.tint)
-        if len(sizes) == 100:
+        if len(sizes) == MEASURED_FILES:
             break
     if not sizes:
         raise InputError(f"{folder} holds no readable images.{cause}")
-    channels, (width, height) = 3 if np.mean(coloured) > 0.1 else 1, np.median(sizes, axis=0)
-    forms = np.log([across / down for across, down in sizes])
-    if max(width, height) > SMALL_IMAGE_SIDE and (np.ptp(forms) > 0.1 or abs(forms[0]) > 0.7):
+    channels = 3 if np.mean(coloured) > MIN_COLOURED_SHARE else 1
+    width, height = np.median(sizes, axis=0)
+    log_aspects = np.log([across / down for across, down in sizes])
+    is_uneven = np.ptp(log_aspects) > MAX_ASPECT_RANGE or abs(log_aspects[0]) > MAX_LOG_ASPECT
+    if max(width, height) > SMALL_IMAGE_SIDE and is_uneven:
         width = height = max(np.median(np.min(sizes, axis=1)), SMALL_IMAGE_SIDE + 1)
     shrink = min(SIDE / min(width, height), 1)
     return channels, max(round(height * shrink), 1), max(round(width * shrink), 1)

@@ -65,7 +65,8 @@ def _list_entries(path: Path) -> Iterator[tuple[int, object, str]]:
     check_bytes(path, MAX_LIST_BYTES)
     with open_text(path) as file:
         text = file.read().rstrip()
-    decoder, end = json.JSONDecoder(), text.index("[") + 1
+    decoder = json.JSONDecoder()
+    end = text.index("[") + 1
     for number in itertools.count(1):
         start = _GAP.match(text, end).end()  # type: ignore[union-attr]
         if start == len(text) - 1 and text[start] == "]":

@@ -73,7 +73,8 @@ def _refuse_defects(part: Part, options: ReadOptions, request: ColumnRequest) ->
 
 def set_apart(part: Part, name: str, options: ReadOptions) -> Dataset:
     """Return a table's rows with only the columns to cluster by, and the others in their places."""
-    table, notes = part.frame, list(part.notes)
+    table = part.frame
+    notes = list(part.notes)
 
     def column_named(wanted: ColumnName | None) -> str | None:
         """Return the column. A model's new file may lack one, unless the user has just named it."""

@@ -133,7 +133,8 @@ def _from_lines(path: Path) -> Iterator[Dataset]:
 
 def _from_files(folder: Path) -> Iterator[Dataset]:
     names, notes = files_under(folder)
-    ids, classes = ids_of(names), classes_of(names)
+    ids = ids_of(names)
+    classes = classes_of(names)
     for start in range(0, len(names), BLOCK_TEXTS):
         texts = {}
         for position, name in enumerate(names[start : start + BLOCK_TEXTS], start=start):

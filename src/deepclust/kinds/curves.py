@@ -1,8 +1,9 @@
 """Drawing rows as curves: series, and any kind of data that has no better picture."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -11,7 +12,15 @@ from deepclust.drawing import Figure, colour, grid, short
 from deepclust.io.series.resampling import aligned, moments, valid_span
 from deepclust.rows import Rows, sample
 
+if TYPE_CHECKING:
+    from matplotlib.axis import Axis
+
 MAX_CHANNELS = 12
+MAX_COLUMNS, N_DRAWN, BAND_ROWS, BAND_STEPS = 4, 3, 500, 1_000
+SAME_START = 0.1
+"""Series share an axis of time if their starts lie within this share of their length."""
+MIN_TICKS, MAX_TICKS = 3, 7
+TICK_SECONDS = (1, 5, 15, 60, 300, 900, 3_600, 10_800, 21_600, DAY)
 UNITS = {"days": DAY, "hours": 3_600, "minutes": 60, "seconds": 1}
 
 
@@ -41,7 +50,7 @@ class Curves:
     def of(cls, values: np.ndarray) -> Self:
         """Return prepared rows as curves."""
         rows = np.asarray(values).reshape(len(values), -1, values.shape[-1])
-        names = [f"channel {n}" * (rows.shape[1] > 1) for n in range(rows.shape[1])]
+        names = [f"channel {n}" if rows.shape[1] > 1 else "" for n in range(rows.shape[1])]
         return cls(rows, names, ["as scaled"] * len(names), clock="feature")
 
     def ends(self, row: int) -> tuple[float, float]:
@@ -53,20 +62,22 @@ class Curves:
 
     def label(self, channel: int) -> str:
         """Return a channel's name and unit."""
-        name, unit = short(self.names[channel], 18), self.units[channel]
+        name = short(self.names[channel], 18)
+        unit = self.units[channel]
         return f"{name} ({unit})" if name and unit else name or unit
 
-    def mark_times(self, axis: Any) -> None:
+    def mark_times(self, axis: "Axis") -> None:
         """Write an axis's numbers as the times that they are."""
         from matplotlib import dates, ticker
 
         if self.scale == "date":  # Matplotlib, too, counts days since 1970.
-            axis.set_major_locator(locator := dates.AutoDateLocator(minticks=3, maxticks=7))
+            locator = dates.AutoDateLocator(minticks=MIN_TICKS, maxticks=MAX_TICKS)
+            axis.set_major_locator(locator)
             axis.set_major_formatter(dates.ConciseDateFormatter(locator))
         elif self.scale != "number":
             width = np.ptp(axis.get_view_interval())
-            steps = (1, 5, 15, 60, 300, 900, 3_600, 10_800, 21_600, DAY)
-            if step := next((each for each in steps if 2 < width / each < 7), None):
+            step = next((each for each in TICK_SECONDS if MIN_TICKS - 1 < width / each < MAX_TICKS), None)
+            if step:
                 axis.set_major_locator(ticker.MultipleLocator(step))
             clock = Measure("", np.array(axis.get_view_interval()), self.scale)
             axis.set_major_formatter(lambda time, _: clock.spelt(time))
@@ -88,31 +99,31 @@ def bands(
     curves: Curves, members: Mapping[int, np.ndarray], typical: Mapping[int, np.ndarray], names: list[str]
 ) -> Figure:
     """Draw, channel by channel, each cluster's typical curves in a band that holds 80% of its members."""
-    channels, clusters = min(len(curves.names), MAX_CHANNELS), len(typical)
-    columns = channels if channels > 1 else min(clusters, 4)
-    lines = -(-clusters * channels // columns)
-    shared = curves.levels and (channels == 1 or "col")
+    channels = min(len(curves.names), MAX_CHANNELS)
+    columns = channels if channels > 1 else min(len(typical), MAX_COLUMNS)
+    lines = math.ceil(len(typical) * channels / columns)
+    shared = curves.levels and (True if channels == 1 else "col")
     figure, axes = grid(
         lines, columns, min(1 + 3 * columns, 16), 0.4 + 1.6 * lines, sharex=True, sharey=shared
     )
     ends = np.array([curves.ends(row) for rows in typical.values() for row in rows])
-    together = np.ptp(ends[:, 0]) <= 0.1 * np.median(np.diff(ends))
+    together = np.ptp(ends[:, 0]) <= SAME_START * np.median(np.diff(ends))
     unit, caption = (1.0, curves.clock) if together else _elapsed(curves, np.median(np.diff(ends)))
 
     def times(row: int, count: int) -> np.ndarray:
         first, last = curves.ends(row)
-        return (np.linspace(first, last, count) - first * (not together)) / unit
+        return (np.linspace(first, last, count) - (0 if together else first)) / unit
 
     panels = iter(axes.flat)
     for cluster, rows in typical.items():
-        own = members[cluster][sample(len(members[cluster]), 500, seed=0)]
-        shown = [curves.rows[row][:, valid_span(curves.rows[row])] for row in rows[:3]]
-        band = aligned([curves.rows[row] for row in own], min(shown[0].shape[1], 1_000))
+        own = members[cluster][sample(len(members[cluster]), BAND_ROWS, seed=0)]
+        shown = [curves.rows[row][:, valid_span(curves.rows[row])] for row in rows[:N_DRAWN]]
+        band = aligned([curves.rows[row] for row in own], min(shown[0].shape[1], BAND_STEPS))
         if not curves.levels:
-            band, shown = np.array([_at_level_of(shown[0], each) for each in band]), shown[:1]
-        for channel, (low, high) in enumerate(
-            np.quantile(band, [0.1, 0.9], axis=0).swapaxes(0, 1)[:channels]
-        ):
+            band = np.array([_at_level_of(shown[0], each) for each in band])
+            shown = shown[:1]
+        lows, highs = np.quantile(band[:, :channels], [0.1, 0.9], axis=0)
+        for channel, (low, high) in enumerate(zip(lows, highs, strict=True)):
             axis = next(panels)
             axis.fill_between(
                 times(rows[0], len(low)), low, high, color=colour(cluster), alpha=0.2, linewidth=0

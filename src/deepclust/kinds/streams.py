@@ -56,7 +56,8 @@ class Stream:
             n_read += len(part.rows)
             if n_waiting and (n_waiting >= CHUNK_SHARE * len(self.positions) or n_read == self.count):
                 yield whole(waiting)
-                waiting, n_waiting = [], 0
+                waiting = []
+                n_waiting = 0
         if n_read != self.count:
             raise InputError(f"{self.sample.name} changed while it was read. Run the command again.")
 

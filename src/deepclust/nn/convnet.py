@@ -12,7 +12,9 @@ def small_cnn(shape: tuple[int, ...], n_clusters: int) -> nn.Module:
     for filters, kernel, stride in ((16, 5, 2), (32, 3, 1), (64, 3, 2), (64, 3, 2)):
         convolution = nn.Conv2d(channels, filters, kernel, stride, kernel // 2, bias=False)
         layers += [convolution, nn.BatchNorm2d(filters), nn.ReLU(inplace=True)]
-        channels, height, width = filters, -(-height // stride), -(-width // stride)
+        channels = filters
+        height = -(-height // stride)
+        width = -(-width // stride)
     hidden = [nn.Linear(channels * height * width, 128, bias=False), nn.BatchNorm1d(128), nn.ReLU()]
     network = nn.Sequential(*layers, nn.Flatten(), *hidden, nn.Linear(128, n_clusters))
     return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -22,7 +24,10 @@ def warp(images: Tensor, strength: float = 1.0) -> Tensor:
     """Return the images, each rotated, stretched, sheared and shifted at random."""
     limits = strength * torch.tensor([0.3, 0.25, 0.18, 0.25, 0.15, 0.15])[:, None]
     angle, across, down, shear, right, below = limits * (2 * torch.rand(6, len(images)) - 1)
-    cos, sin, across, down = angle.cos(), angle.sin(), across.exp(), down.exp()
+    cos = angle.cos()
+    sin = angle.sin()
+    across = across.exp()
+    down = down.exp()
     matrices = torch.stack(
         [across * cos, across * (shear - sin), right, down * sin, down * cos, below], dim=1
     ).view(-1, 2, 3)

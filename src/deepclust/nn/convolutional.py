@@ -21,7 +21,9 @@ def convolutional_pair(
 ) -> tuple[nn.Sequential, nn.Sequential]:
     """Return an encoder that halves each side at each layer, and a decoder that gives `shape` back."""
     channels, *sides = shape
-    (down, up), downs, ups = _LAYERS[len(sides)], list[nn.Module](), list[nn.Module]()
+    (down, up) = _LAYERS[len(sides)]
+    downs = list[nn.Module]()
+    ups = list[nn.Module]()
     for count, kernel in zip(filters, kernels, strict=True):
         halves = [(side + 2 * (kernel // 2) - kernel) // 2 + 1 for side in sides]
         lost = tuple((side + 2 * (kernel // 2) - kernel) % 2 for side in sides)

@@ -89,10 +89,12 @@ def deterministic_kernels() -> Callable[[], None]:
     """Ask for kernels that add up in a fixed order. An operation that has none warns, and still runs."""
     cudnn, memory = torch.backends.cudnn, torch.utils.deterministic
     before = cudnn.deterministic, cudnn.benchmark, memory.fill_uninitialized_memory  # type: ignore[attr-defined]
-    mode, had_workspace = torch.get_deterministic_debug_mode(), "CUBLAS_WORKSPACE_CONFIG" in os.environ
+    mode = torch.get_deterministic_debug_mode()
+    had_workspace = "CUBLAS_WORKSPACE_CONFIG" in os.environ
     os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # What cuBLAS needs to be deterministic.
     torch.set_deterministic_debug_mode(mode or "warn")
-    cudnn.deterministic, cudnn.benchmark = True, False
+    cudnn.deterministic = True
+    cudnn.benchmark = False
     memory.fill_uninitialized_memory = False  # type: ignore[attr-defined]
 
     def put_back() -> None:

@@ -41,7 +41,9 @@ class TemporalDecoder(nn.Module):
 
     def __init__(self, channels: int, length: int, *, kernel: int, pool: int, width: int) -> None:
         super().__init__()
-        self.pool, self.length, self.start = pool, length, (kernel - 1) // 2
+        self.pool = pool
+        self.length = length
+        self.start = (kernel - 1) // 2
         self.deconvolution = nn.ConvTranspose1d(width, channels, kernel)
 
     def forward(self, codes: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """A sweep's paired differences, ranks and single runs, as grids of text and a diagram."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from deepclust.drawing import colour, grid, short
-from deepclust.experiments.statistics import ALL, FEWEST, Ranking
+from deepclust.experiments.statistics import ALL, MIN_PAIRS, Ranking
 from deepclust.report.tables import MAX_COLUMNS, Grid
 
 DIFFERENCES = (
@@ -17,10 +18,10 @@ DIFFERENCES = (
 
 
 def _difference_text(cell: Any) -> str:
-    if cell.pairs < FEWEST:
+    if cell.pairs < MIN_PAIRS:
         few = f"too few {'sets' if cell.data == ALL else 'seeds'} to test"
         return f"{cell.difference:+.3f}, {few} ({cell.pairs})" if cell.pairs else "no pairs"
-    mark = " *" * (cell.low > 0 or cell.high < 0)
+    mark = " *" if cell.low > 0 or cell.high < 0 else ""
     return f"{cell.difference:+.3f} [{cell.low:+.3f}, {cell.high:+.3f}] ({cell.pairs}){mark}"
 
 
@@ -36,7 +37,7 @@ def ranks_grid(ranking: Ranking) -> Grid:
     """Return a line for each setting, best first."""
     lines = [["", "mean rank", f"wins, ties, losses against {ranking.against}"]]
     for row in ranking.table.itertuples():
-        record = f"{row.wins}, {row.ties}, {row.losses}" * (row.Index != ranking.against)
+        record = "" if row.Index == ranking.against else f"{row.wins}, {row.ties}, {row.losses}"
         lines.append([row.Index, f"{row.rank:.2f}", record])
     return lines
 
@@ -65,14 +66,17 @@ def seeds_grid(scores: pd.DataFrame, metric: str) -> Grid:
 
 def critical_difference(ranking: Ranking) -> Figure:
     """Draw the settings by mean rank. A bar joins those that Nemenyi's test cannot tell apart."""
-    ranks, count = ranking.table["rank"].to_numpy(), len(ranking.table)
+    ranks = ranking.table["rank"].to_numpy()
+    count = len(ranks)
     reach = np.searchsorted(ranks, ranks + ranking.critical) - 1
     bars = [(first, last) for first, last in enumerate(reach) if last > max([first, *reach[:first]])]
-    top, half = 0.6 + 0.3 * len(bars), -(-count // 2)
+    top = 0.6 + 0.3 * len(bars)
+    half = math.ceil(count / 2)
     figure, [[axis]] = grid(1, 1, 9, 1.1 + 0.28 * (top + half))
     for place, (name, rank) in enumerate(ranking.table["rank"].items()):
         left = place < half
-        depth, edge = top + (place if left else count - 1 - place), 1 if left else count
+        depth = top + (place if left else count - 1 - place)
+        edge = 1 if left else count
         axis.plot([rank, rank, edge], [0, depth, depth], color=colour(0), linewidth=1, clip_on=False)
         side = {"xytext": (-5 if left else 5, 0), "ha": "right" if left else "left", "va": "center"}
         axis.annotate(f"{short(name, 45)} ({rank:.2f})", (edge, depth), textcoords="offset points", **side)

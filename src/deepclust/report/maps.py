@@ -81,7 +81,8 @@ class Map:
 
     def draw(self, axis: Axes, places: np.ndarray, *, names: bool = False) -> None:
         """Draw the rows at these places, with each cluster's number or name on it. Outliers are ringed."""
-        colours, size = list(map(colour, self.labels)), np.clip(8_000 / len(places), 5, 25)
+        colours = list(map(colour, self.labels))
+        size = np.clip(8_000 / len(places), 5, 25)
         axis.scatter(
             places[:, 0], places[:, 1], c=colours, s=size, linewidths=0.6 * self.outliers, edgecolors="black"
         )

@@ -80,11 +80,13 @@ def heatmap(result: Result) -> Figure | None:
     figure, axes = grid(len(clusters), 3, 11, 0.3 + 1.6 * len(clusters))
     for line, (cluster, rows) in zip(axes, clusters, strict=True):
         for axis, row in zip(line, rows, strict=False):
-            series, curves = result.data.rows[row][:MAX_CHANNELS], curves_of(result.data)
+            series = result.data.rows[row][:MAX_CHANNELS]
+            curves = curves_of(result.data)
             first, last = (0, series.shape[1] - 1) if curves.times is None else curves.ends(row)
             times = np.linspace(first, last, series.shape[1])
             axis.plot(times, series.T, linewidth=0.9, color="black" if len(series) == 1 else None)
-            extent, half = axis.get_ylim(), np.ptp(times) / max(len(times) - 1, 1) / 2 or 0.5
+            extent = axis.get_ylim()
+            half = np.ptp(times) / max(len(times) - 1, 1) / 2 or 0.5
             heat = result.heatmap[row, None, : series.shape[1]]
             axis.imshow(
                 heat,

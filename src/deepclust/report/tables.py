@@ -1,5 +1,6 @@
 """A sweep's cells as Markdown, LaTeX, CSV and a chart."""
 
+import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from matplotlib.figure import Figure
 
 from deepclust.drawing import colour, grid, short, styled
 from deepclust.errors import InputError
+from deepclust.experiments.sweeps import METRICS
 from deepclust.io.escaping import for_latex, for_markdown, for_spreadsheets
 from deepclust.storage.files import replacing
 
@@ -46,7 +48,7 @@ def grids(cells: pd.DataFrame) -> dict[str, Grid]:
         if len(sets) > MAX_COLUMNS:
             means = [_mean_text(part[part["setting"] == name], len(sets)) for name in settings]
             lines = [*map(list, zip(*lines, strict=True)), ["mean", *means]]
-        result[str(metric).upper() if len(str(metric)) == 3 else str(metric)] = lines
+        result[str(metric).upper() if metric in METRICS else str(metric)] = lines
     return result
 
 
@@ -89,7 +91,7 @@ def chart(cells: pd.DataFrame) -> Figure:
     cells = cells[cells["metric"] == metric]
     settings, sets = list(cells["setting"].unique()), list(cells["data"].unique())
     columns = min(len(sets), 4)
-    rows = -(-len(sets) // columns)
+    rows = math.ceil(len(sets) / columns)
     figure, axes = grid(
         rows, columns, 3 + 2.2 * columns, 0.5 + rows * (0.7 + 0.24 * len(settings)), sharex=True, sharey=True
     )
@@ -144,9 +146,7 @@ def write_tables(
 
 
 def _check_replaceable(folder: Path, names: list[str]) -> None:
-    """Refuse to replace files, unless the folder has a CSV of an earlier table, as those are
-    written first.
-    """
+    """Refuse to replace files, unless the folder has an earlier table's CSV, which is written first."""
     taken = [name for name in names if (folder / name).exists()]
     if taken and not any(_is_table_of_runs(folder / name) for name in taken if name.endswith(".csv")):
         raise InputError(

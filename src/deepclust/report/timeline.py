@@ -84,6 +84,7 @@ def _trace(windows: list[np.ndarray], times: np.ndarray) -> tuple[np.ndarray, np
         else:
             points = np.array([np.linspace(start, end, len(values)), values])
         pieces.append(points[:, points[0] >= drawn_until])
-        previous_end, drawn_until = end, points[0, -1]
+        previous_end = end
+        drawn_until = points[0, -1]
     steps, values = np.hstack(pieces)
     return steps, values

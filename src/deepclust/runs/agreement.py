@@ -15,7 +15,8 @@ def contradictions(
     old: DeepClustering, *, model: str | None, kind: str, prepare: dict[str, Any], ignore: Iterable[str]
 ) -> Iterator[str]:
     """Yield each option, as it was typed, that the old model was not fitted with."""
-    fitted, settings = old.preparer_, old.prepare or Prepare()
+    fitted = old.preparer_
+    settings = old.prepare or Prepare()
     if model and _stages(old) != _stages(named_model(model)):
         yield f"--model {model}"
     if kind not in ("auto", old.kind_):

@@ -124,7 +124,8 @@ def _gives_the_same_labels(
     if not record["n_rows"] <= stream.count <= max_rows:
         return False
     order = stream.sample.input_order
-    labels, expected = restored.labels_[order], model.labels_
+    labels = restored.labels_[order]
+    expected = model.labels_
     ids = np.array(for_spreadsheet([str(each) for each in stream.sample.row_ids[order]]), dtype=object)
     if model.kind_ == "text":
         ids, labels, expected = ids[labels >= 0], labels[labels >= 0], expected[expected >= 0]

@@ -211,7 +211,8 @@ class Job:
 
         watcher().stage("report")
         explanation = Explanation(result)
-        summary, clusters = explanation.summary, explanation.full_summary["clusters"]
+        summary = explanation.summary
+        clusters = explanation.full_summary["clusters"]
         write_model(result, self.settings["data"], folder)
         if self.report:
             write_report(explanation, folder)

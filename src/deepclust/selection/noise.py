@@ -16,7 +16,8 @@ def has_dependence(columns: np.ndarray) -> np.ndarray:
     for column in ranks.T:  # Orthonormal polynomials, as far as the column has values for.
         axes, triangle = np.linalg.qr(np.vander(column, 4, increasing=True))
         bases.append((axes * (np.abs(triangle.diagonal()) > 1e-6))[:, 1:])
-    stacked, width = np.hstack(bases), columns.shape[1]
+    stacked = np.hstack(bases)
+    width = columns.shape[1]
     squares = len(columns) * np.square(stacked.T @ stacked).reshape(width, 3, width, 3)
     degrees = np.array([basis.any(axis=0).sum() for basis in bases])
     chances = np.minimum(

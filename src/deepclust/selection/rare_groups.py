@@ -14,6 +14,9 @@ from deepclust.selection.valleys import dip
 MIN_ROWS, CELLS = 20_000, 64
 RAREST, RARE = 0.002, 0.03
 """A group between these shares of the rows is drawn into samples as if it had the larger."""
+MIN_GROUP_ROWS, MIN_CELL_ROWS = 75, 10
+MIN_DIP_ERRORS, MAX_DIP_HEIGHT = 3, 0.25
+"""A valley is this many standard errors deep, and its floor is under this part of the lower peak."""
 LOOSEST = 2.5
 """Rows that spread this many times as far as other groups' do are scattered junk, and no group."""
 
@@ -24,23 +27,25 @@ def sampling_weights(points: np.ndarray, seed: int) -> np.ndarray:
         return np.ones(len(points))
     scores = pca_scores(points, 40).astype(np.float32)
     cells = renumbered(KMeans(CELLS, n_init=1, max_iter=8, random_state=seed).fit_predict(scores))
-    centres, rows = means(scores, cells), members_of(cells)
+    centres = means(scores, cells)
+    rows = members_of(cells)
     near = NeighbourIndex(centres).nearest(centres, 7)[1]
     pairs = {(min(a, b), max(a, b)) for a, others in enumerate(near) for b in others[1:]}
     touching = [pair for pair in pairs if not _is_valley(*(scores[rows[cell][:1_000]] for cell in pair))]
     groups = merged_clusters(cells, np.array(touching, int).reshape(-1, 2))
     spreads = np.linalg.norm(scores - means(scores, groups)[groups], axis=1)
-    shares, weights = np.bincount(groups) / len(groups), np.ones(len(points))
+    shares = np.bincount(groups) / len(groups)
+    weights = np.ones(len(points))
     for group in np.flatnonzero((shares >= RAREST) & (shares < RARE)):
         own = groups == group
-        if own.sum() >= 75 and np.median(spreads[own]) < LOOSEST * np.median(spreads):
+        if own.sum() >= MIN_GROUP_ROWS and np.median(spreads[own]) < LOOSEST * np.median(spreads):
             weights[own] = RARE / shares[group]
     return weights
 
 
 def _is_valley(first: np.ndarray, second: np.ndarray) -> bool:
     """Say whether two cells are apart. A few scattered rows are, so that they bridge nothing."""
-    if min(len(first), len(second)) < 10:
+    if min(len(first), len(second)) < MIN_CELL_ROWS:
         return True
     errors, height = dip(first.astype(np.float64), second.astype(np.float64))
-    return errors > 3 and height < 0.25
+    return errors > MIN_DIP_ERRORS and height < MAX_DIP_HEIGHT

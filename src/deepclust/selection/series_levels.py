@@ -30,12 +30,14 @@ class SeriesLevels(Settings):
         series = series[sample(len(series), MAX_ROWS, seed=0)]
         level, size = moments_of(series)
         self.unit_ = np.maximum(np.median(size, axis=0), 1e-3 * np.hypot(level.std(0), size.std(0))) + 1e-30
-        self.centre_, self.spread_ = np.zeros(1), np.ones(1)
+        self.centre_ = np.zeros(1)
+        self.spread_ = np.ones(1)
         # A series that lacks a tenth of its steps may have its level a tenth of its size off.
         slight = max(SLIGHT, np.quantile(np.ma.getmaskarray(series).mean(axis=(1, 2)), 0.9))
         points = self.transform(series)
         points += np.random.default_rng(0).normal(0, slight, points.shape)
-        self.centre_, self.spread_ = points.mean(axis=0), points.std(axis=0)
+        self.centre_ = points.mean(axis=0)
+        self.spread_ = points.std(axis=0)
         scaled = (points - self.centre_) / self.spread_
         found = find_structure(scaled, 0, columns=True)
         self.grouped_ = found.verdict == "separate"
@@ -44,7 +46,8 @@ class SeriesLevels(Settings):
             self.spread_ = (points - means(points, groups)[groups]).std(axis=0)
         for column in range(0 if self.grouped_ else min(points.shape[1], STEP_COLUMNS)):
             if spread := step_spread(points[sample(len(points), STEP_ROWS, seed=0), column]):
-                self.grouped_, self.spread_[column] = True, spread
+                self.grouped_ = True
+                self.spread_[column] = spread
         self.spread_ = np.maximum(self.spread_, slight)
         return self
 
@@ -59,7 +62,8 @@ def step_spread(values: np.ndarray) -> float | None:
 
     Cut an even spread anywhere, and the pieces' means are √12 of their deviations apart. Steps are farther.
     """
-    points, found = values[:, None], None
+    points = values[:, None]
+    found = None
     tree = WardTree(points)
     for count in range(2, min(MAX_STEPS, len(values) // 10) + 1):
         labels = lloyd(points, tree.cut(count))

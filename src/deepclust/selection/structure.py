@@ -119,7 +119,8 @@ def _with_deep_valleys(points: np.ndarray, groups: np.ndarray, pieces: np.ndarra
     """Join the groups of one piece between which the density does not fall far."""
     if not groups.any():
         return groups
-    links, rows = neck_widths(points, groups, neighbour_graph(points, NEIGHBOURS + 1)[1]), members_of(groups)
+    links = neck_widths(points, groups, neighbour_graph(points, NEIGHBOURS + 1)[1])
+    rows = members_of(groups)
     shallow = [
         (a, b)
         for a, b in np.argwhere(np.triu(links, 1))
@@ -131,7 +132,8 @@ def _with_deep_valleys(points: np.ndarray, groups: np.ndarray, pieces: np.ndarra
 
 def _tighter_than_one_cloud(scores: np.ndarray, seed: int) -> bool:
     """Say whether k-means leaves clearly less variance than in both a Gaussian and a uniform cloud."""
-    rng, scores = np.random.default_rng(seed), scores[sample(len(scores), 600, seed), :5]
+    rng = np.random.default_rng(seed)
+    scores = scores[sample(len(scores), 600, seed), :5]
     if len(scores) < 24 or not scores.std():
         return False
 

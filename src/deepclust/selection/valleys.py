@@ -23,13 +23,16 @@ NECK = 0.8
 
 def split_at_dips(points: np.ndarray, pieces: np.ndarray) -> np.ndarray:
     """Split the pieces further, wherever round groups have a dip between them."""
-    waiting, labels, count = members_of(pieces), np.zeros(len(points), int), 0
+    waiting = members_of(pieces)
+    labels = np.zeros(len(points), int)
+    count = 0
     while waiting:
         rows = waiting.pop()
         if (parts := _split_once(points[rows], count + len(waiting) + 1)).any():
             waiting += [rows[subsample] for subsample in members_of(parts)]
         else:
-            labels[rows], count = count, count + 1
+            labels[rows] = count
+            count = count + 1
     return labels
 
 
@@ -63,7 +66,9 @@ def merge_by_density(points: np.ndarray, count: int, errors: float) -> np.ndarra
 
 def _join_shallow(links: list[tuple[float, int, int]], sparsity: np.ndarray, depth: float) -> np.ndarray:
     """Follow the links in order, but none that is `depth` sparser than both groups that it would join."""
-    totals, sizes, parents = sparsity.tolist(), [1] * len(sparsity), list(range(len(sparsity)))
+    totals = sparsity.tolist()
+    sizes = [1] * len(sparsity)
+    parents = list(range(len(sparsity)))
 
     def root(row: int) -> int:
         while parents[row] != row:
@@ -74,7 +79,8 @@ def _join_shallow(links: list[tuple[float, int, int]], sparsity: np.ndarray, dep
     for level, *ends in links:
         denser, other = sorted(map(root, ends), key=lambda group: totals[group] / sizes[group])
         if level - totals[other] / sizes[other] < depth or min(sizes[denser], sizes[other]) < MIN_ROWS:
-            parents[other], sizes[denser] = denser, sizes[denser] + sizes[other]
+            parents[other] = denser
+            sizes[denser] = sizes[denser] + sizes[other]
             totals[denser] += totals[other]
     return np.array([root(row) for row in range(len(sparsity))])
 
@@ -93,7 +99,8 @@ def dip(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
     Rows are counted in equal windows along the line that best parts the two.
     """
     offsets = np.vstack([first - first.mean(axis=0), second - second.mean(axis=0)])
-    scatter, (rows, width) = offsets.T @ offsets, offsets.shape
+    scatter = offsets.T @ offsets
+    (rows, width) = offsets.shape
     ridge = (scatter.trace() / width + 1e-30) * (0.01 + 20 * width / rows) * np.eye(width)
     direction = np.linalg.solve(scatter + ridge, second.mean(axis=0) - first.mean(axis=0))
     low, high = np.median(first @ direction), np.median(second @ direction)
@@ -133,16 +140,20 @@ def neck_widths(points: np.ndarray, labels: np.ndarray, positions: np.ndarray) -
 
 def _split_once(points: np.ndarray, n_pieces: int) -> np.ndarray:
     """Cut into round pieces in several ways, join those with no dip between, and keep the finest result."""
-    best, merit = np.zeros(len(points), int), (1, 0.0)
+    best = np.zeros(len(points), int)
+    merit = (1, 0.0)
     if len(points) < 2 * MIN_ROWS:
         return best
-    tree, index = WardTree(points), NeighbourIndex(points)
+    tree = WardTree(points)
+    index = NeighbourIndex(points)
     distances, positions = index.nearest(points, NEIGHBOURS + 1)
     chance = 2.0 if points.shape[1] <= 3 else 2.4  # k-means puts its cuts where rows happen to be few.
     chance += np.log(max(n_pieces / 4, 1)) / 4  # Among many pieces, one will have a dip by luck.
     for count in sorted({2, 3, 5, 8, *tree.elbows(2, len(points) // 8, 3)}):
         labels = without_tiny_clusters(points, lloyd(points, tree.cut(count)), MIN_ROWS)
-        centres, rows, links = means(points, labels), members_of(labels), link_counts(labels, positions)
+        centres = means(points, labels)
+        rows = members_of(labels)
+        links = link_counts(labels, positions)
         near = NeighbourIndex(centres).nearest(centres, 3)[
             1
         ]  # A chance gap in the graph must not excuse a pair.
@@ -151,11 +162,10 @@ def _split_once(points: np.ndarray, n_pieces: int) -> np.ndarray:
         # A bent piece has its mean outside it, and piles up along any line.
         emptiness = index.nearest(centres, NEIGHBOURS)[0][:, -1]
         bent = emptiness > BENT * np.array([np.median(distances[each, -1]) for each in rows])
-        straight, thick = (
-            ~bent[pairs].any(axis=1),
-            neck_widths(points, labels, positions)[tuple(pairs.T)] > NECK,
-        )
-        depths, pieces = np.zeros(len(pairs)), [points[each] for each in rows]
+        straight = ~bent[pairs].any(axis=1)
+        thick = neck_widths(points, labels, positions)[tuple(pairs.T)] > NECK
+        depths = np.zeros(len(pairs))
+        pieces = [points[each] for each in rows]
         bonus = 0.5 * (count <= 8 and len(points) >= 200)  # Chance empties no stretch among large pieces.
         hopeless = np.isin(range(len(rows)), pairs[thick | ~straight]).mean() > 0.5  # It cannot be plain.
         for pair in np.flatnonzero(straight & ~(thick & hopeless)):

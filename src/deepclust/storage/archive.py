@@ -51,7 +51,8 @@ def read(folder: Path, trusted: Iterable[str | type] = ()) -> Any:
     try:
         tree, arrays = _contents(folder)
         decoder = Decoder(arrays, trusted)
-        if foreign := sorted(set(decoder.untrusted(tree))):
+        foreign = sorted(set(decoder.untrusted(tree)))
+        if foreign:
             raise InputError(
                 f"{folder} needs code from outside deepclust and scikit-learn. If you trust it, load with "
                 f"trusted={foreign} (on the command line: --trust NAME)."
@@ -67,7 +68,8 @@ def read(folder: Path, trusted: Iterable[str | type] = ()) -> Any:
 
 def _contents(folder: Path) -> tuple[Any, dict[str, np.ndarray]]:
     manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-    if (saved_in := manifest["format_version"]) > FORMAT:
+    saved_in = manifest["format_version"]
+    if saved_in > FORMAT:
         raise InputError(
             f"{folder} is in format {saved_in}, which is newer than this deepclust reads ({FORMAT}). "
             "Upgrade deepclust."
@@ -82,7 +84,8 @@ def _contents(folder: Path) -> tuple[Any, dict[str, np.ndarray]]:
         tree, arrays = read_format_1(folder / SKOPS)
     else:
         with np.load(folder / ARRAYS, allow_pickle=False) as file:
-            tree, arrays = json.loads((folder / TREE).read_bytes()), dict(file)
+            arrays = dict(file)
+        tree = json.loads((folder / TREE).read_bytes())
     for migrate in MIGRATIONS[saved_in - 1 :]:
         tree = migrate(tree, arrays)
     return tree, arrays

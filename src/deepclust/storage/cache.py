@@ -31,8 +31,10 @@ class StageCache:
         """Return a stage's result and whether it was reused. `compute` is given a folder for checkpoints."""
         if self.folder is None:
             return compute(None), False
-        folder, entry = self.folder, self.folder / f"{name}-{fingerprint(self.parent, settings)}"
-        checkpoints, limit = entry.with_suffix(".partial"), cache_limit()
+        folder = self.folder
+        entry = folder / f"{name}-{fingerprint(self.parent, settings)}"
+        checkpoints = entry.with_suffix(".partial")
+        limit = cache_limit()
         with ExitStack() as stack:
             with self._or_do_without():
                 try:
@@ -46,7 +48,8 @@ class StageCache:
                 self.parent, result = archive.read(entry, trusted=users_definitions(settings))
                 entry.touch()
                 return result, True
-            result, self.parent = compute(checkpoints), uuid.uuid4().hex
+            result = compute(checkpoints)
+            self.parent = uuid.uuid4().hex
             with self._or_do_without(), suppress(InputError):  # A stage that cannot be saved is not cached.
                 remove(entry)
                 archive.write([self.parent, result], entry)
@@ -56,6 +59,7 @@ class StageCache:
 
     @contextmanager
     def _or_do_without(self) -> Iterator[None]:
+        """Turn the cache off for this run if the block cannot write to it."""
         try:
             yield
         except OSError as error:

@@ -26,7 +26,9 @@ class Decoder:
     """
 
     def __init__(self, arrays: Mapping[str, np.ndarray], trusted: Iterable[str | type]) -> None:
-        self.arrays, self.built, trusted = arrays, dict[int, Any](), list(trusted)
+        trusted = list(trusted)
+        self.arrays = arrays
+        self.built: dict[int, Any] = {}
         self.given = {
             name: cls
             for cls in trusted
@@ -34,7 +36,8 @@ class Decoder:
             for name in (dotted_name(cls), f"{cls.__module__}.{cls.__name__}")
         }
         self.trusted = {*self.given, *(name for name in trusted if isinstance(name, str))}
-        self.beside = {re.split(r"\.(?=[^.]+$|[^.]+\.<locals>)", name)[0] for name in self.trusted}
+        # The module of each trusted class, which may have been defined inside a function.
+        self.trusted_homes = {re.split(r"\.(?=[^.]+$|[^.]+\.<locals>)", name)[0] for name in self.trusted}
 
     def untrusted(self, node: Any) -> Iterator[str]:
         """Yield each name in the tree that may not be built."""
@@ -59,8 +62,9 @@ class Decoder:
             return getattr(pkgutil.resolve_name(name), "__module__", None) == module
         if name.startswith("sklearn."):
             home, base = "sklearn.", "sklearn.base.BaseEstimator"
-        elif module in self.beside or name.startswith(("torch.nn.", "torchvision.", "timm.")):
-            home, base = module, "torch.nn.Module"
+        elif module in self.trusted_homes or name.startswith(("torch.nn.", "torchvision.", "timm.")):
+            home = module
+            base = "torch.nn.Module"
         else:
             return False
         found = pkgutil.resolve_name(name)
@@ -80,11 +84,13 @@ class Decoder:
         return value
 
     def _made(self, node: dict[str, Any]) -> Any:
+        """Return a node's value. An object is still without its state, so that its parts can refer to it."""
         match node:
             case {"tag": tag}:
                 return object.__new__(tagged(tag))
             case {"class": name, "settings": settings} if name.startswith("sklearn."):
-                known = inspect.signature(cls := self._found(name)).parameters
+                cls = self._found(name)
+                known = inspect.signature(cls).parameters
                 return cls(**{key: self.build(each) for key, each in settings.items() if key in known})
             case {"class": name}:
                 return object.__new__(self._found(name))
@@ -92,6 +98,11 @@ class Decoder:
                 return self._found(name)
             case {"same": number}:
                 return self.built[number]
+        return self._data(node)
+
+    def _data(self, node: dict[str, Any]) -> Any:
+        """Return an array, a collection or another value that is no object of ours."""
+        match node:
             case {"array": name}:
                 return self.arrays[name]
             case {"scalar": name}:

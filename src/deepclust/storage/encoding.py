@@ -23,7 +23,8 @@ MAPPINGS: dict[str, type] = {"dict": dict, "ordered": OrderedDict}
 
 def public_name(definition: Any) -> str:
     """Return a dotted name without the private modules of scikit-learn and torch, which get renamed."""
-    path, name = definition.__module__ or "", definition.__name__
+    path = definition.__module__ or ""
+    name = definition.__name__
     exporters = [path.partition("._")[0]] if path.startswith("sklearn.") else ["torch.nn.functional", "torch"]
     exporter = next((m for m in exporters if getattr(sys.modules.get(m), name, None) is definition), None)
     return f"{exporter}.{name}" if exporter else dotted_name(definition)
@@ -38,7 +39,8 @@ class Encoding:
         self.tree = self._node(value)
 
     def _array(self, array: np.ndarray) -> str:
-        self.arrays[name := str(len(self.arrays))] = array
+        name = str(len(self.arrays))
+        self.arrays[name] = array
         return name
 
     def _node(self, value: Any) -> Any:
@@ -59,20 +61,26 @@ class Encoding:
             return {"words": value.tolist()}
         if isinstance(value, Path):
             return {"path": str(value)}
+        return self._reference(value)
+
+    def _reference(self, value: Any) -> dict[str, Any]:
+        """Return the node of a class, a function or an object. An object that comes twice is written once."""
         if inspect.isclass(value) or inspect.isfunction(value) or inspect.isbuiltin(value):
             if inspect.isfunction(value) and "<" in value.__qualname__:
                 raise InputError(f"{dotted_name(value)} cannot be saved. Define it at the top of a module.")
             return {"name": public_name(value)}
         if id(value) in self._seen:  # As tied weights are.
             return {"same": self._seen[id(value)][0]}
-        self._seen[id(value)] = (number := len(self._seen)), value
+        number = len(self._seen)
+        self._seen[id(value)] = number, value
         try:
             return (self._of_torch(value) or self._object(value)) | {"id": number}
         except (TypeError, RuntimeError) as error:
-            raise InputError(f"A {dotted_name(cls)} cannot be saved: {error}") from error
+            raise InputError(f"A {dotted_name(type(value))} cannot be saved: {error}") from error
 
     def _of_torch(self, value: Any) -> dict[str, Any] | None:
-        if (torch := sys.modules.get("torch")) is None:
+        torch = sys.modules.get("torch")
+        if torch is None:  # Then no value can be torch's.
             return None
         if isinstance(value, torch.Tensor):
             exact = value.float() if value.dtype == torch.bfloat16 else value
@@ -94,6 +102,7 @@ class Encoding:
             if vars(value).keys() <= defaults.keys():  # Unfitted, so any version can make it anew.
                 changed = {name: v for name, v in vars(value).items() if repr(v) != repr(defaults[name])}
                 return {"class": public_name(cls), "settings": self._fields(changed)}
+        # Pickle's own protocol tells whether the object is just its attributes.
         recipe: list[Any] = [*value.__reduce_ex__(2), None]
         make, arguments, state, *items = recipe
         plain = make is copyreg.__newobj__ and len(arguments) == 1 and not any(items)  # type: ignore[attr-defined]

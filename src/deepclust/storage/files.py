@@ -34,11 +34,8 @@ def locked(lock: Path, timeout: float = -1) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path, and move the file written there to `path` if the block succeeds."""
-    name = (
-        path.name
-        if len(os.fsencode(path.name)) <= MAX_KEPT_NAME
-        else hashlib.sha256(os.fsencode(path.name)).hexdigest()
-    )
+    encoded = os.fsencode(path.name)
+    name = path.name if len(encoded) <= MAX_KEPT_NAME else hashlib.sha256(encoded).hexdigest()
     new = path.with_name(f".new-{name}")
     with locked(new.with_name(f"{new.name}.lock")):
         try:
@@ -63,26 +60,32 @@ def replacing_files(folder: Path, names: Iterable[str]) -> Iterator[Path]:
             (staging / "new").mkdir(parents=True)
             (staging / "old").mkdir()
             yield staging / "new"
-            old, new = [Path(name) for name in names if (folder / name).is_file()], _files(staging / "new")
-            for name in new:
-                (folder / name).parent.mkdir(exist_ok=True)
-            try:
-                for name in old:
-                    (staging / "old" / name).parent.mkdir(parents=True, exist_ok=True)
-                    os.link(folder / name, staging / "old" / name)
-                for _ in range(2):  # The second tries whether a link can be turned, which Windows refuses.
-                    _link(staging / "shown", staging / "old", staging)
-            except OSError:  # A disk with no such links. Old and new files still never stand side by side.
-                for name in old:
-                    remove(folder / name)
-                for name in new:
-                    shutil.move(staging / "new" / name, folder / name)
-            else:
-                for name in {*old, *new}:
-                    _link(folder / name, staging / "shown" / name, staging)
-                _link(staging / "shown", staging / "new", staging)
+            _swap(
+                folder, [Path(name) for name in names if (folder / name).is_file()], _files(staging / "new")
+            )
         finally:
             _settle(folder)
+
+
+def _swap(folder: Path, old: list[Path], new: list[Path]) -> None:
+    staging = folder / STAGING
+    for name in new:
+        (folder / name).parent.mkdir(exist_ok=True)
+    try:
+        for name in old:
+            (staging / "old" / name).parent.mkdir(parents=True, exist_ok=True)
+            os.link(folder / name, staging / "old" / name)
+        for _ in range(2):  # The second tries whether a link can be turned, which Windows refuses.
+            _link(staging / "shown", staging / "old", staging)
+    except OSError:  # A disk with no such links. Old and new files still never stand side by side.
+        for name in old:
+            remove(folder / name)
+        for name in new:
+            shutil.move(staging / "new" / name, folder / name)
+        return
+    for name in {*old, *new}:
+        _link(folder / name, staging / "shown" / name, staging)
+    _link(staging / "shown", staging / "new", staging)
 
 
 def _files(folder: Path) -> list[Path]:

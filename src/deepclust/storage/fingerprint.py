@@ -32,7 +32,8 @@ _PROCESS = uuid.uuid4().hex
 
 def fingerprint(*parts: Any) -> str:
     """Return a hash of arrays, tables, settings and plain values, and of the user's code behind them."""
-    digest, definitions = hashlib.sha256(), list[Any]()
+    digest = hashlib.sha256()
+    definitions: list[Any] = []
     for chunk in _chunks(parts, definitions, ()):
         digest.update(chunk)
     for module in dict.fromkeys(each.__module__ for each in definitions):
@@ -92,13 +93,7 @@ def _parts(value: Any, definitions: list[Any]) -> Any:
     if isinstance(value, set | frozenset):
         return sorted(value, key=str)
     if isinstance(value, pd.DataFrame | pd.Series):
-        frame = pd.DataFrame(value)
-        # A cell in a column of objects may be a vector, for which pandas has no hash.
-        loose = (frame.dtypes == np.dtype(object)).to_numpy()
-        rest = frame.loc[:, ~loose].select_dtypes(exclude="float")
-        hashes = [pd.util.hash_pandas_object(rest, index=False).to_numpy()] if rest.size else []
-        floats = frame.select_dtypes("float").to_numpy(float, na_value=np.nan)
-        return [list(frame), floats, frame.loc[:, loose].to_numpy(object), *hashes]
+        return _parts_of_frame(pd.DataFrame(value))
     if inspect.isclass(value) or inspect.isfunction(value):
         for each in getattr(value, "__mro__", [value]):
             if each.__module__.partition(".")[0] not in _KNOWN_BY_VERSION:
@@ -113,3 +108,12 @@ def _parts(value: Any, definitions: list[Any]) -> Any:
     if hasattr(value, "get_params"):
         return [type(value), value.get_params(deep=False)]
     return [type(value), vars(value)] if hasattr(value, "__dict__") and not inspect.ismodule(value) else None
+
+
+def _parts_of_frame(frame: pd.DataFrame) -> list[Any]:
+    # A cell in a column of objects may be a vector, for which pandas has no hash.
+    loose = (frame.dtypes == np.dtype(object)).to_numpy()
+    rest = frame.loc[:, ~loose].select_dtypes(exclude="float")
+    hashes = [pd.util.hash_pandas_object(rest, index=False).to_numpy()] if rest.size else []
+    floats = frame.select_dtypes("float").to_numpy(float, na_value=np.nan)
+    return [list(frame), floats, frame.loc[:, loose].to_numpy(object), *hashes]

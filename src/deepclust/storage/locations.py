@@ -48,10 +48,12 @@ def cache_entries(folder: Path) -> dict[Path, int]:
 def clear_cache(folder: Path, keep: float = -1) -> int:
     """Delete the least recently used entries that no run is using, down to `keep` bytes. Return how many."""
     entries = cache_entries(folder)
-    held, cleared = sum(entries.values()), 0
+    held = sum(entries.values())
+    cleared = 0
     for path, size in entries.items():
         if held > keep:
             with suppress(TimeoutError), locked(path.with_suffix(".lock"), timeout=0):
                 remove(path)
-                held, cleared = held - size, cleared + 1
+                held -= size
+                cleared += 1
     return cleared

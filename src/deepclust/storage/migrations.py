@@ -15,30 +15,50 @@ import numpy as np
 
 Arrays = dict[str, np.ndarray]
 
+_CLASSES_IN_1 = {
+    "pipeline": {"DeepClustering": "model/custom"},
+    "methods": {
+        "N2D": "model/n2d",
+        "DEC": "model/dec",
+        "IDEC": "model/idec",
+        "DTC": "model/dtc",
+        "AutoCluster": "model/auto",
+    },
+    "training.trainer": {"Trainer": "trainer/default"},
+    "stages.prepare": {"Prepare": "prepare/default"},
+    "stages.prepare.tables": {"TablePreparer": "kind/table"},
+    "stages.prepare.series": {"SeriesPreparer": "kind/series"},
+    "stages.prepare.images": {"ImagePreparer": "kind/images"},
+    "stages.prepare.columns": {
+        "NumberColumn": "part/number_column",
+        "CategoryColumn": "part/category_column",
+    },
+    "stages.encoders.autoencoders": {
+        "MLP": "encoder/mlp",
+        "VAE": "encoder/vae",
+        "Temporal": "encoder/temporal",
+    },
+    "stages.encoders.features": {
+        "Orientations": "encoder/orientations",
+        "Kernels": "encoder/kernels",
+        "Backbone": "encoder/backbone",
+        "Reduction": "part/reduction",
+    },
+    "stages.finetune": {"FineTune": "finetune/dec"},
+    "stages.manifolds": {name: f"manifold/{name.lower()}" for name in ("UMAP", "TSNE", "Isomap", "PCA")},
+    "stages.clusterers": {"Labeller": "part/labeller"}
+    | {
+        name: f"clusterer/{name.lower()}"
+        for name in ("GMM", "KMeans", "Agglomerative", "Spectral", "HDBSCAN", "KShape", "Centres")
+    },
+    "stages.refine": {"SelfTrain": "refine/self_training"},
+    "stages.fitted": {"Stages": "part/stages"},
+    "stages.neighbours": {"Placement": "part/placement"},
+    "stages.trust": {"Outliers": "part/outliers", "Novelty": "part/novelty", "Closeness": "part/closeness"},
+}
+"""Format 1 named classes by their modules. These are their tags."""
 _TAGS = {
-    f"deepclust.{module}.{name}": f"{slot}/{tag or name.lower()}"
-    for module, slot, names in [
-        ("pipeline", "model", "DeepClustering:custom"),
-        ("methods", "model", "N2D DEC IDEC DTC AutoCluster:auto"),
-        ("training.trainer", "trainer", "Trainer:default"),
-        ("stages.prepare", "prepare", "Prepare:default"),
-        ("stages.prepare.tables", "kind", "TablePreparer:table"),
-        ("stages.prepare.series", "kind", "SeriesPreparer:series"),
-        ("stages.prepare.images", "kind", "ImagePreparer:images"),
-        ("stages.prepare.columns", "part", "NumberColumn:number_column CategoryColumn:category_column"),
-        ("stages.encoders.autoencoders", "encoder", "MLP VAE Temporal"),
-        ("stages.encoders.features", "encoder", "Orientations Kernels Backbone"),
-        ("stages.encoders.features", "part", "Reduction"),
-        ("stages.finetune", "finetune", "FineTune:dec"),
-        ("stages.manifolds", "manifold", "UMAP TSNE Isomap PCA"),
-        ("stages.clusterers", "clusterer", "GMM KMeans Agglomerative Spectral HDBSCAN KShape Centres"),
-        ("stages.clusterers", "part", "Labeller"),
-        ("stages.refine", "refine", "SelfTrain:self_training"),
-        ("stages.fitted", "part", "Stages"),
-        ("stages.neighbours", "part", "Placement"),
-        ("stages.trust", "part", "Outliers Novelty Closeness"),
-    ]
-    for name, _, tag in (each.partition(":") for each in names.split())
+    f"deepclust.{module}.{name}": tag for module, tags in _CLASSES_IN_1.items() for name, tag in tags.items()
 }
 
 
@@ -46,10 +66,12 @@ def read_format_1(path: Path) -> tuple[Any, Arrays]:
     """Return a skops archive as a tree and arrays, with tags in the place of format 1's classes."""
     with zipfile.ZipFile(path) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
-    schema, arrays = json.loads(files.pop("schema.json")), Arrays()
+    schema = json.loads(files.pop("schema.json"))
+    arrays: Arrays = {}
 
     def node(old: dict[str, Any]) -> Any:
-        name, content = f"{old['__module__']}.{old['__class__']}", old.get("content")
+        name = f"{old['__module__']}.{old['__class__']}"
+        content = old.get("content")
         match old["__loader__"], name, content:
             case "JsonNode", _, str():
                 return json.loads(content, object_hook=_dict)
@@ -68,14 +90,22 @@ def read_format_1(path: Path) -> tuple[Any, Arrays]:
                 return (
                     {"tag": _TAGS[name], "state": state} if name in _TAGS else {"class": name, "state": state}
                 )
-        text, buffer = json.dumps({"protocol": schema["protocol"]} | old), io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as part:  # Anything rarer stays as skops wrote it.
-            for file, data in ({"schema.json": text} | {f: files[f] for f in files if f in text}).items():
-                part.writestr(file, data)
-        arrays[key := f"skops{len(arrays)}"] = np.frombuffer(buffer.getvalue(), np.uint8)
+        key = f"skops{len(arrays)}"  # Anything rarer stays as skops wrote it.
+        arrays[key] = _skops_archive({"protocol": schema["protocol"]} | old, files)
         return {"skops": key}
 
     return node(schema), arrays
+
+
+def _skops_archive(schema: dict[str, Any], files: dict[str, bytes]) -> np.ndarray:
+    """Return the bytes of an archive that holds one value, and the files that it names."""
+    text = json.dumps(schema)
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("schema.json", text)
+        for name in (name for name in files if name in text):
+            archive.writestr(name, files[name])
+    return np.frombuffer(buffer.getvalue(), np.uint8)
 
 
 def _key_types(old: dict[str, Any]) -> set[str]:
@@ -106,7 +136,8 @@ def _to_format_2(tree: Any, arrays: Arrays) -> Any:
         stages["closeness"]["state"]["rank_"] = 5
     if stages["finetune"]:
         tuner = stages["finetune"]["state"]
-        arrays["scale"], shared = np.array(tuner.pop("scale_"), np.float32), {"scale": {"array": "scale"}}
+        arrays["scale"] = np.array(tuner.pop("scale_"), np.float32)
+        shared = {"scale": {"array": "scale"}}
         tuner["state_"] = _dict({"centres": tuner.pop("centres_")} | shared)
         tuner["initial_"] = _dict({"centres": tuner.pop("initial_centres_")} | shared)
     if stages["clusterer"]:
@@ -120,13 +151,15 @@ def _listed(node: Any) -> list[Any]:
 
 def _clusterer_2(old: dict[str, Any]) -> dict[str, Any]:
     """Return a fitted clusterer with plain arrays in the place of scikit-learn's objects."""
-    state, name = old.get("state", {}), old.get("tag") or old.get("class", "")
+    state = old.get("state", {})
+    name = old.get("tag") or old.get("class", "")
     if name == "part/placement":
         return {"tag": "part/vote", "state": {"placement_": old}}
     if name.startswith("sklearn.") and name.endswith((".KMeans", ".MiniBatchKMeans", ".MeanShift")):
         return {"tag": "clusterer/kmeans", "state": {"centres_": state["cluster_centers_"]}}
     if name.startswith("sklearn.") and name.endswith(".GaussianMixture"):
-        old = {"tag": "clusterer/gmm", "state": (state := {"mixture_": old})}
+        state = {"mixture_": old}
+        old = {"tag": "clusterer/gmm", "state": state}
     if isinstance(fitted := state.get("mixture_"), dict) and "Gaussian" in fitted.get("class", ""):
         mixture = fitted["state"]
         state |= {"covariance_": mixture["covariance_type"], "roots_": mixture["precisions_cholesky_"]}
@@ -158,7 +191,8 @@ def _to_format_4(tree: Any, arrays: Arrays) -> Any:
     """Clusters keep the numbers that the stages gave them. What was usual in training is not known."""
     for tag, state in _tagged(tree):
         if tag == "part/stages":
-            arrays["numbers"] = np.arange(count := state["n_clusters"])
+            count = state["n_clusters"]
+            arrays["numbers"] = np.arange(count)
             numbering = {"numbers": {"array": "numbers"}, "count": count}
             state["numbering"] = {"tag": "part/numbering", "state": numbering}
         elif tag == "kind/series":
@@ -230,7 +264,9 @@ def _mark_noise_columns(model: dict[str, Any], arrays: Arrays) -> None:
     encoder = model["stages_"]["state"].get("encoder") or {}
     if model["preparer_"].get("tag") != "kind/table" or encoder.get("tag") != "encoder/informative":
         return
-    table, kept, start = model["preparer_"]["state"], arrays[encoder["state"]["kept_"]["array"]], 0
+    table = model["preparer_"]["state"]
+    kept = arrays[encoder["state"]["kept_"]["array"]]
+    start = 0
     for column in table["columns_"]:
         state = column["state"]
         width = len(state["categories_"]) if "categories_" in state else 2 if state["role"] == "clock" else 1
@@ -262,4 +298,7 @@ def _tagged(node: Any) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 MIGRATIONS = [_to_format_2, _to_format_3, _to_format_4, _to_format_5]
-"""The first turns format 1 into 2, and so on."""
+"""The first turns format 1 into 2, and so on.
+
+Formats 2 and 3 were not released, and are only steps on the way.
+"""

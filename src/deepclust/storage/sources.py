@@ -17,12 +17,15 @@ def users_modules(name: str) -> dict[Path, str]:
     """Return the file and name of a module, and of every module of the user's that it may import."""
     file = getattr(sys.modules.get(name), "__file__", None)
     found = {Path(file): name} if file and Path(file).is_file() else {}
-    found |= dict(_package(name)) if found and name != "__main__" else {}
-    waiting, followed = list(found), {name.partition(".")[0]}
+    if found and name != "__main__":
+        found |= dict(_package(name))
+    waiting = list(found)
+    followed = {name.partition(".")[0]}
     while waiting:
         for imported in {each.partition(".")[0] for each in _imports(waiting.pop())} - followed:
             followed.add(imported)
-            found |= (new := dict(_package(imported)))
+            new = dict(_package(imported))
+            found |= new
             waiting += new
     return found
 

@@ -23,7 +23,9 @@ class Contrasting(Phase):
         temperature: float,
     ) -> None:
         super().__init__("pretrain", values, schedule, context)
-        self.encoder, self.view, self.temperature = encoder, view, temperature
+        self.encoder = encoder
+        self.view = view
+        self.temperature = temperature
 
     def losses(self, batch: Tensor) -> dict[str, Tensor]:
         views = self.view(self.rows[batch.repeat(2)])

@@ -36,7 +36,8 @@ class Batch:
     """One step's `rows`, as the encoder's `augment` made them, at these `positions` in the data set."""
 
     def __init__(self, phase: "TuningPhase", positions: Tensor) -> None:
-        self._phase, self.positions = phase, positions
+        self._phase = phase
+        self.positions = positions
         self.rows = phase.autoencoder.augment(phase.rows[positions])
         self.likelihood = phase.autoencoder.likelihood
 
@@ -86,11 +87,15 @@ class TuningPhase(Phase):
         refresh_interval: int,
     ) -> None:
         super().__init__("finetune", values, schedule, context)
-        self.tuner, self.autoencoder, self.refresh_interval = tuner, autoencoder, refresh_interval
-        (self.encoder, self.decoder), self.state = autoencoder.networks(), state
+        self.tuner = tuner
+        self.autoencoder = autoencoder
+        self.refresh_interval = refresh_interval
+        (self.encoder, self.decoder) = autoencoder.networks()
+        self.state = state
         self.register_buffer("labels", torch.full((len(values),), -1))
         self.target: Any = None
-        self.converged, self.revived = False, 0
+        self.converged = False
+        self.revived = 0
 
     def on_train_start(self) -> None:
         super().on_train_start()
@@ -109,13 +114,13 @@ class TuningPhase(Phase):
     @torch.no_grad()
     def refresh(self) -> bool:
         """Start any empty cluster again, let the tuner see all codes, and say if the labels have settled."""
-        codes, logits = (
-            self.over_all_rows(self.encoder),
-            partial(in_parts, partial(self.tuner.logits, self.state)),
-        )
+        codes = self.over_all_rows(self.encoder)
+        logits = partial(in_parts, partial(self.tuner.logits, self.state))
         revived = revive(self.state.centres, codes, logits) if hasattr(self.state, "centres") else 0
-        self.target, self.revived = self.tuner.refresh(self.state, codes), self.revived + revived
-        before, self.labels = self.labels, logits(codes).argmax(dim=1)
+        self.target = self.tuner.refresh(self.state, codes)
+        self.revived = self.revived + revived
+        before = self.labels
+        self.labels = logits(codes).argmax(dim=1)
         return (before != self.labels).float().mean().item() < self.tuner.tolerance and not revived
 
     def losses(self, batch: Tensor) -> dict[str, Tensor]:

@@ -60,7 +60,9 @@ class Phase(pl.LightningModule):
 
     def __init__(self, name: str, values: np.ndarray, schedule: Schedule, context: Context) -> None:
         super().__init__()
-        self.name, self.schedule, self.context = name, schedule, context
+        self.name = name
+        self.schedule = schedule
+        self.context = context
         self.steps_per_epoch = math.ceil(len(values) / schedule.batch_size)
         self.steps = context.trainer.limit(schedule.steps, self.steps_per_epoch)
         self.mixed_precision = schedule.mixed_precision and context.trainer.bfloat16
@@ -159,7 +161,8 @@ class Phase(pl.LightningModule):
         checkpoint.update(curve=self.curve, random=random_state(self.device))
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        self.curve, self._random = checkpoint["curve"], checkpoint["random"]
+        self.curve = checkpoint["curve"]
+        self._random = checkpoint["random"]
         watcher().note(f"Resuming {self.name} from its checkpoint at step {checkpoint['global_step']}.")
 
     def on_train_start(self) -> None:

@@ -34,8 +34,12 @@ class Pretraining(Phase):
         name: str = "pretrain",
     ) -> None:
         super().__init__(name, values, schedule, context)
-        self.encoder, self.decoder, self.augment = encoder, decoder, augment
-        self.likelihood, self.noise, self.prior_weight = likelihood, noise, prior_weight
+        self.encoder = encoder
+        self.decoder = decoder
+        self.augment = augment
+        self.likelihood = likelihood
+        self.noise = noise
+        self.prior_weight = prior_weight
 
     def losses(self, batch: Tensor) -> dict[str, Tensor]:
         rows = self.augment(self.rows[batch])
@@ -44,7 +48,8 @@ class Pretraining(Phase):
             if isinstance(self.encoder, GaussianCode) and self.prior_weight:
                 codes, prior = self.encoder.sample(noisy)
             else:
-                codes, prior = self.encoder(noisy), None
+                codes = self.encoder(noisy)
+                prior = None
             outputs = self.decoder(codes)
         observed = None if self.observed is None else self.observed[batch]
         error = reconstruction_loss(outputs, rows, self.likelihood, observed)
@@ -71,7 +76,8 @@ def pretrain_layer_by_layer(
     ups = [layer for layer in decoder.modules() if isinstance(layer, nn.Linear)][::-1]
     for layer in downs + ups:
         nn.init.normal_(layer.weight, std=0.01)
-    curves, values = {}, values.reshape(len(values), -1)
+    curves = {}
+    values = values.reshape(len(values), -1)
     for depth, (down, up) in enumerate(zip(downs, ups, strict=True), start=1):
         inner = nn.Sequential(down, nn.Identity() if depth == len(downs) else nn.ReLU())
         outer = nn.Sequential(nn.Dropout(noise), up, nn.Identity() if depth == 1 else nn.ReLU())

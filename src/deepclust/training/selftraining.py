@@ -28,7 +28,8 @@ class SelfTraining(Phase):
         strength: float,
     ) -> None:
         super().__init__("refine", values, schedule, context)
-        self.network, self.strength = network, strength
+        self.network = network
+        self.strength = strength
         self.register_buffer("labels", torch.tensor(labels), persistent=False)
 
     def losses(self, batch: Tensor) -> dict[str, Tensor]:

@@ -151,7 +151,8 @@ def _cell(row: _Row, column: int, value: object) -> str:
     """Return a cell's XML. Text is an inline string, which is never a formula."""
     from openpyxl.utils.cell import get_column_letter
 
-    prefix, place = row.prefix, f"{get_column_letter(column)}{row.number}"
+    prefix = row.prefix
+    place = f"{get_column_letter(column)}{row.number}"
     if not isinstance(value, str):
         return f'<{prefix}c r="{place}"><{prefix}v>{value}</{prefix}v></{prefix}c>'
     if not value:

@@ -15,7 +15,9 @@ from deepclust.rows import sample
 
 Labelled = tuple[list[np.ndarray], list[str] | None]
 
-MIN_STEPS, MAX_CLASSES = 12, 100
+MIN_STEPS, MAX_CLASSES, SURVEYED_ROWS = 12, 100, 200
+MEAN_TOLERANCE, DEVIATION_TOLERANCE = 0.01, 0.1
+"""How far a z-normalised series may be from a mean of 0 and a deviation of 1."""
 
 
 def is_ucr_table(path: Path, dataset: Dataset) -> bool:
@@ -34,9 +36,12 @@ def is_ucr_table(path: Path, dataset: Dataset) -> bool:
         return False
     if re.search(r"_(TRAIN|TEST)\b", path.name):
         return True
-    series = frame.iloc[sample(len(frame), 200, seed=0), 1:]
+    series = frame.iloc[sample(len(frame), SURVEYED_ROWS, seed=0), 1:]
     is_smooth = (series.diff(axis=1).var(axis=1) < series.var(axis=1)).mean() > 0.5
-    is_normalised = series.mean(axis=1).abs().max() < 0.01 and (series.std(axis=1) - 1).abs().max() < 0.1
+    is_normalised = (
+        series.mean(axis=1).abs().max() < MEAN_TOLERANCE
+        and (series.std(axis=1) - 1).abs().max() < DEVIATION_TOLERANCE
+    )
     has_fractions = (series.fillna(0) % 1 != 0).any(axis=None)
     return bool(suffix_of(path) == ".tsv" and has_fractions and (is_smooth or is_normalised))
 

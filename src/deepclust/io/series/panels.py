@@ -14,6 +14,9 @@ from deepclust.io.series.timing import learn_times, on_grid
 from deepclust.rows import Rows, as_numbers, dimensions, from_tensor, sample
 
 MIN_STEPS = 8
+COMPARED_SERIES, CHECKED_CELLS = 50, 20
+SMOOTHER = 0.7
+"""An axis is taken for time if the values travel less than this part as far along it as along the other."""
 _NUMERIC_OBJECTS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
 
 
@@ -33,8 +36,9 @@ def as_series(data: Any) -> Rows:
     if isinstance(data, pd.DataFrame) and _is_nested(data, (pd.Series, np.ndarray, list)):
         return [padded([np.asarray(cell, float) for cell in row]) for row in data.itertuples(index=False)]
     if isinstance(data, pd.DataFrame) and data.index.nlevels > 1:
-        instances = data.groupby(level=list(range(data.index.nlevels - 1)), sort=False, observed=True)
-        return [_from_frame(frame.droplevel(list(range(data.index.nlevels - 1)))) for _, frame in instances]
+        outer_levels = list(range(data.index.nlevels - 1))
+        instances = data.groupby(level=outer_levels, sort=False, observed=True)
+        return [_from_frame(frame.droplevel(outer_levels)) for _, frame in instances]
     if _is_ragged(data) or (isinstance(data, list | tuple) and dimensions(data) in (2, 3)):
         return [_one(series) for series in data]
     array = as_numbers(data, (2, 3), "a set of series")
@@ -49,15 +53,22 @@ def padded(channels: list[np.ndarray]) -> np.ndarray:
 
 def refuse_channels_last(array: np.ndarray) -> None:
     """Refuse an array whose channels are many, and run as smoothly as time does."""
-    if array.shape[1] > array.shape[2]:
-        some = array[sample(len(array), 50, seed=0)].astype(float)
-        across, along = (np.nansum(np.abs(np.diff(some, axis=n))) / max(some.shape[n] - 1, 1) for n in (1, 2))
-        smoother = across * some.shape[1] < 0.7 * along * some.shape[2]
-        if smoother or array.shape[2] < min(MIN_STEPS, array.shape[1] / 3):
-            raise InputError(
-                f"Series of shape {array.shape} seem to have their channels last. Pass X.transpose(0, 2, 1). "
-                f"If there really are {array.shape[1]} channels, pass list(X)."
-            )
+    _, n_channels, n_steps = array.shape
+    if n_channels <= n_steps:
+        return
+    some = array[sample(len(array), COMPARED_SERIES, seed=0)].astype(float)
+    is_smoother = _total_variation(some, axis=1) < SMOOTHER * _total_variation(some, axis=2)
+    if is_smoother or n_steps < min(MIN_STEPS, n_channels / 3):
+        raise InputError(
+            f"Series of shape {array.shape} seem to have their channels last. Pass X.transpose(0, 2, 1). "
+            f"If there really are {n_channels} channels, pass list(X)."
+        )
+
+
+def _total_variation(values: np.ndarray, axis: int) -> float:
+    """Return the sum of the absolute steps along an axis, scaled as if there were as many steps as values."""
+    length = values.shape[axis]
+    return float(np.nansum(np.abs(np.diff(values, axis=axis))) / max(length - 1, 1) * length)
 
 
 def _one(series: Any) -> np.ndarray:
@@ -107,7 +118,7 @@ def _is_ragged(data: Any) -> bool:
 
 
 def _is_nested(frame: pd.DataFrame, cells: Any = pd.Series) -> bool:
-    return not frame.empty and all(isinstance(cell, cells) for cell in frame.iloc[0, :20])
+    return not frame.empty and all(isinstance(cell, cells) for cell in frame.iloc[0, :CHECKED_CELLS])
 
 
 def _is_panel(frame: pd.DataFrame) -> bool:

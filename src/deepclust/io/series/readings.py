@@ -14,6 +14,9 @@ from deepclust.io.series.resampling import check_series, valid_span
 from deepclust.io.series.timing import on_grid
 from deepclust.rows import Rows
 
+MAX_CATEGORY_NUMBERS = 10
+"""A column of numbers with no more values than this is summed up by its commonest."""
+
 
 @dataclass(frozen=True)
 class Readings:
@@ -39,7 +42,8 @@ class Readings:
         """Return the readings of series that count their time in steps."""
         check_series(series.rows, len(series.rows[0]), series.row_ids.tolist())
         steps = [np.arange(each.shape[1])[valid_span(each)] for each in series.rows]
-        owners, times = np.repeat(np.arange(len(steps)), list(map(len, steps))), np.concatenate(steps)
+        owners = np.repeat(np.arange(len(steps)), list(map(len, steps)))
+        times = np.concatenate(steps)
         table = replace(
             series.at(owners),
             rows=np.concatenate([each.T[own] for each, own in zip(series.rows, steps, strict=True)]),
@@ -58,16 +62,19 @@ class Readings:
 
     def gathered(self, series: Rows, members: Sequence[np.ndarray], owners: np.ndarray) -> Dataset:
         """Return series with what is known of their `members`. A reading with no owner has -1."""
-        table, (first, last) = self.table, np.array([(each[0], each[-1]) for each in members]).T
-        extras = (
-            None if table.extras is None else {n: _summed_up(c, members) for n, c in table.extras.items()}
-        )
+        table = self.table
+        first, last = np.array([(each[0], each[-1]) for each in members]).T
+        extras = None
+        if table.extras is not None:
+            extras = pd.DataFrame(
+                {name: _summed_up(column, members) for name, column in table.extras.items()}
+            )
         return replace(
             table,
             rows=series,
             ids=None if table.ids is None else table.ids[first],
             labels=None if table.labels is None else _commonest(table.labels, members),
-            extras=extras and pd.DataFrame(extras),
+            extras=extras,
             times=np.c_[self.times[first], self.times[last]],
             places=np.array([each.min() for each in members]),
             lines=None if table.lines is None else table.lines[first],
@@ -84,7 +91,8 @@ def _commonest(values: np.ndarray, members: Sequence[np.ndarray]) -> np.ndarray:
 def _summed_up(column: pd.Series, members: Sequence[np.ndarray]) -> np.ndarray:
     """Return a column's mean in each series, or its commonest value if it has few, or words."""
     cells = Cells(column)
-    if len(cells.values) <= 10 or not (parser := NumberParser.learn(cells)):
+    parser = NumberParser.learn(cells) if len(cells.values) > MAX_CATEGORY_NUMBERS else None
+    if parser is None:
         return _commonest(first_spellings(cells), members)
     numbers = parser.read(cells)
     known = (numbers[each][~np.isnan(numbers[each])] for each in members)

@@ -19,6 +19,10 @@ from deepclust.io.series.windows import cut, window_advice
 from deepclust.io.tables import set_apart
 from deepclust.rows import as_numbers
 
+MIN_HINTED_ROWS, MAX_HINTED_COLUMNS, SURVEYED_ROWS = 500, 100, 2_000
+MAX_CATEGORY_NUMBERS = 10
+_CLOCK_NAME = re.compile(r"(?i)time|date|stamp|zeit|^(t|ts|secs?|seconds)\b")
+
 
 def windows(
     recording: Any,
@@ -53,7 +57,8 @@ def windows(
         Fit a model on its `rows`. Give the whole of it to `explain`, for the times and the timeline.
     """
     options = ReadOptions(id=id, time=time, describe=describe or (), window=window, stride=stride).check()
-    if (frame := named_frame(recording)) is None:
+    frame = named_frame(recording)
+    if frame is None:
         if not are_series(recording):
             values = np.atleast_2d(as_numbers(recording, (1, 2), "a recording"))
             recording = [values.T if len(values) > values.shape[1] else values]
@@ -67,15 +72,23 @@ def windows(
 
 def with_hint(table: Dataset) -> Dataset:
     """Return a table with a note on windows, if it has a clock and numbers that follow from line to line."""
-    if not isinstance(table.rows, pd.DataFrame) or len(table.rows) < 500 or table.rows.shape[1] > 100:
+    rows = table.rows
+    if (
+        not isinstance(rows, pd.DataFrame)
+        or len(rows) < MIN_HINTED_ROWS
+        or rows.shape[1] > MAX_HINTED_COLUMNS
+    ):
         return table
-    frame = table.rows.head(2_000)
-    named = (name for name in frame if re.search(r"(?i)time|date|stamp|zeit|^(t|ts|secs?|seconds)\b", name))
-    if (clock := next((name for name in named if rising_times(Cells(frame[name]))), None)) is None:
+    frame = rows.head(SURVEYED_ROWS)
+    clock = next(
+        (name for name in frame if _CLOCK_NAME.search(name) and rising_times(Cells(frame[name]))), None
+    )
+    if clock is None:
         return table
     numbers = frame.drop(columns=clock).select_dtypes("number")
-    numbers = numbers.loc[:, numbers.nunique() > 10]
-    if numbers.empty or not (numbers.diff().var() < numbers.var()).mean() >= 0.5:
+    numbers = numbers.loc[:, numbers.nunique() > MAX_CATEGORY_NUMBERS]
+    is_smooth = numbers.diff().var() < numbers.var()  # Independent lines would give twice the variance.
+    if numbers.empty or is_smooth.mean() < 0.5:
         return table
     hint = f"This looks like a recording over {clock!r}, and each line is clustered by itself."
     return replace(table, notes=[*table.notes, f"{hint} {window_advice(len(table.rows))}"])

@@ -19,7 +19,8 @@ def valid_span(series: np.ndarray) -> slice:
 
 def fill_gaps(series: np.ndarray) -> np.ndarray:
     """Return (channels, time) with straight lines across the gaps. A channel with no reading stays NaN."""
-    filled, steps = series.astype(np.float64), np.arange(series.shape[1])
+    filled = series.astype(np.float64)
+    steps = np.arange(series.shape[1])
     for channel, known in zip(filled, ~np.isnan(series), strict=True):
         if known.any() and not known.all():
             channel[:] = np.interp(steps, steps[known], channel[known])

@@ -1,5 +1,6 @@
 """Series from long and wide tables."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,10 +23,18 @@ from deepclust.io.tables import table_parts
 
 STEPS = ""
 """The name under which the one spelling of a wide table's steps is kept."""
+MIN_NUMBER_SHARE = 0.1
+"""A column with fewer numbers is no channel. One with more is refused if it also has words."""
+SURVEYED_ROWS, MIN_TIME_STEPS = 2_000, 6
+RISING_SHARE, EVEN_SHARE, STEP_TOLERANCE = 0.9, 0.8, 0.3
+"""A column is a clock if 90% of its steps rise, and 80% are within 30% of their median."""
+COUNTER_SHARE = 0.95
+FEW_SERIES, LONG_SERIES = 10, 1_000
+"""So few series, each so long, are probably recordings to cut into windows."""
 
 
 def read_table_of_series(path: Path, options: ReadOptions) -> Dataset:
-    """Read a long table if the layout names its times or a window, or else a table of one series a row."""
+    """Read a long table if the options name its times or a window, or else a table of one series a row."""
     if options.time is not None and options.series_rows:
         raise InputError("--time reads a long table of series, and excludes --series-rows.")
     wide = options.series_rows or (options.time is None and options.window is None)
@@ -43,15 +52,27 @@ def read_table_of_series(path: Path, options: ReadOptions) -> Dataset:
     return found
 
 
-def _readings(cells: Cells, known: dict[str, ColumnParser], where: pd.Series) -> np.ndarray:
-    """Return numbers, refusing a cell that is neither one nor blank. A new spelling is added to `known`."""
+def _parser(
+    cells: Cells, known: dict[str, ColumnParser], learn: Callable[[Cells], ColumnParser]
+) -> ColumnParser:
+    """Return a column's parser from training, once it is checked.
+
+    Otherwise learn one, and add it to `known`.
+    """
     if cells.name in known:
         known[cells.name].check(cells)
-    numbers = (
-        known.get(cells.name) or known.setdefault(cells.name, NumberParser.learn(cells) or NumberParser())
-    ).read(cells)
-    if (words := np.isnan(numbers) & cells.filled).any():
-        column, cell = where.iloc[words.argmax() % len(where)], cells.column.iloc[words.argmax()]
+    else:
+        known[cells.name] = learn(cells)
+    return known[cells.name]
+
+
+def _readings(cells: Cells, known: dict[str, ColumnParser], where: pd.Series) -> np.ndarray:
+    """Return numbers, refusing a cell that is neither one nor blank. `where` names the columns."""
+    numbers = _parser(cells, known, lambda each: NumberParser.learn(each) or NumberParser()).read(cells)
+    is_word = np.isnan(numbers) & cells.filled
+    if is_word.any():
+        first = is_word.argmax()
+        column, cell = where.iloc[first % len(where)], cells.column.iloc[first]
         raise InputError(
             f"Column {column!r} holds {cell!r}, which is not a reading. Correct it, or --ignore it."
         )
@@ -59,7 +80,9 @@ def _readings(cells: Cells, known: dict[str, ColumnParser], where: pd.Series) ->
 
 
 def _has_readings(cells: Cells) -> bool:
-    return bool(cells.filled.any() if cells.typed else cells.share(map(parse, cells.values)) > 0.1)
+    return bool(
+        cells.filled.any() if cells.typed else cells.share(map(parse, cells.values)) > MIN_NUMBER_SHARE
+    )
 
 
 def _from_wide(table: Dataset, known: dict[str, ColumnParser]) -> Dataset:
@@ -71,95 +94,110 @@ def _from_wide(table: Dataset, known: dict[str, ColumnParser]) -> Dataset:
 
 def rising_times(cells: Cells) -> bool:
     """Say whether a column's times nearly always rise, and mostly by the same step."""
+    first = Cells(cells.column.head(SURVEYED_ROWS))
     try:
-        steps = np.diff(learn_times(first := Cells(cells.column.head(2_000))).read(first))
+        steps = np.diff(learn_times(first).read(first))
     except InputError:
         return False
-    return bool(
-        len(steps) > 5
-        and (steps > 0).mean() > 0.9
-        and np.isclose(steps, np.median(steps), 0.3, 0).mean() > 0.8
-    )
+    if len(steps) < MIN_TIME_STEPS:
+        return False
+    is_even = np.isclose(steps, np.median(steps), rtol=STEP_TOLERANCE, atol=0)
+    return bool((steps > 0).mean() > RISING_SHARE and is_even.mean() > EVEN_SHARE)
 
 
 def from_long(table: Dataset, options: ReadOptions, known: dict[str, ColumnParser]) -> Dataset:
     """Return a long table's series or windows. They are sorted by ID, so its order changes nothing."""
-    frame, lines = table.rows, np.asarray(table.lines)
-    named = options.id is not None and table.row_ids.dtype == object
-    ids = table.row_ids if named else np.full(len(frame), table.name, dtype=object)
-    time, times, notes = _times(frame, options, known)
-    for row in np.flatnonzero(np.isnan(times) | (ids == ""))[:1]:
+    frame = table.rows
+    lines = np.asarray(table.lines)
+    has_ids = options.id is not None and table.row_ids.dtype == object
+    ids = table.row_ids if has_ids else np.full(len(frame), table.name, dtype=object)
+    time, times, time_notes = _times(frame, options, known)
+    _refuse_unplaced(ids, time, times, lines, options)
+    channels, values, channel_notes = _channels(frame, options, known)
+
+    series_of, id_notes = _series_of(ids, times, lines)
+    order = np.argsort(series_of, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(series_of[order])) + 1)
+    has_times = time.name in known
+    parser = known.get(time.name, NumberParser())
+    for group, steps in zip(groups, in_steps(times, groups, parser), strict=True):
+        times[group] = steps if has_times else np.arange(len(group))
+        group[:] = group[np.argsort(times[group], kind="stable")]
+        repeats = np.flatnonzero(np.diff(times[group]) == 0)
+        if len(repeats):
+            first, second = group[repeats[0]], group[repeats[0] + 1]
+            advice = "" if has_ids else " If there are several series, name their column with --id."
+            raise InputError(
+                f"Series {ids[first]!r} has two rows for {time.name} {time.column.iloc[first]}, "
+                f"on lines {lines[first]} and {lines[second]}.{advice}"
+            )
+    table = replace(
+        table,
+        rows=values.T,
+        ids=ids if has_ids else None,
+        channels=channels,
+        parsers=known,
+        time_name=time.name,
+        time_scale=scale_of(parser),
+        notes=[*table.notes, *time_notes, *channel_notes, *id_notes],
+    )
+    readings = Readings(table, groups, times, time.column if has_times else pd.Series(times, dtype=int))
+    if options.window is not None:
+        return cut(readings, options.window, options.stride)
+    if 1 < len(groups) < FEW_SERIES and len(times) > LONG_SERIES * len(groups) and not options.new:
+        table.notes.append(f"There are just {len(groups)} long series. {window_advice(len(times))}")
+    return readings.whole()
+
+
+def _refuse_unplaced(
+    ids: np.ndarray, time: Cells, times: np.ndarray, lines: np.ndarray, options: ReadOptions
+) -> None:
+    """Refuse the first line that has no ID, or no time that can be read."""
+    is_unplaced = np.isnan(times) | (ids == "")
+    if is_unplaced.any():
+        row = is_unplaced.argmax()
         what = (
             f"no {options.id!r}" if ids[row] == "" else f"{time.column.iloc[row]!r} in column {time.name!r}"
         )
         raise InputError(
             f"Line {lines[row]} has {what}, which is needed to place it in a series and in time."
         )
-    channels = list(options.channels) or [name for name in frame if _is_channel(Cells(frame[name]), options)]
-    channels = channels or list(frame)
-    if not options.new:
-        notes += [f"Left out column {name!r}: it has no readings." for name in frame if name not in channels]
-    columns = (frame[find_column(name, frame.columns)].rename(name) for name in channels)
-    values = np.array([_readings(Cells(each), known, pd.Series([each.name])) for each in columns])
 
-    series_of, merged = _series_of(ids, times, lines)
-    groups = np.split(
-        order := np.argsort(series_of, kind="stable"), np.flatnonzero(np.diff(series_of[order])) + 1
-    )
-    parser = known.get(time.name, NumberParser())
-    for group, steps in zip(groups, in_steps(times, groups, parser), strict=True):
-        times[group] = steps if time.name in known else np.arange(len(group))
-        group[:] = group[np.argsort(times[group], kind="stable")]
-        for twice in np.flatnonzero(np.diff(times[group]) == 0)[:1]:
-            raise InputError(
-                f"Series {ids[group[0]]!r} has two rows for {time.name} {time.column.iloc[group[twice]]}, "
-                f"on lines {lines[group[twice]]} and {lines[group[twice + 1]]}."
-                + " If there are several series, name their column with --id."
-                * (not named)
-            )
-    table = replace(
-        table,
-        rows=values.T,
-        ids=ids if named else None,
-        channels=channels,
-        parsers=known,
-        time_name=time.name,
-        time_scale=scale_of(parser),
-        notes=table.notes + notes + merged,
-    )
-    readings = Readings(
-        table, groups, times, time.column if time.name in known else pd.Series(times, dtype=int)
-    )
-    if options.window is not None:
-        return cut(readings, options.window, options.stride)
-    if 1 < len(groups) < 10 and len(times) > 1_000 * len(groups) and not options.new:
-        table.notes.append(f"There are just {len(groups)} long series. {window_advice(len(times))}")
-    return readings.whole()
+
+def _channels(
+    frame: pd.DataFrame, options: ReadOptions, known: dict[str, ColumnParser]
+) -> tuple[list[str], np.ndarray, list[str]]:
+    """Return the channels' names, their (channels, readings) values, and notes on the other columns."""
+    names = list(options.channels) or [name for name in frame if _is_channel(Cells(frame[name]), options)]
+    names = names or list(frame)
+    others = [] if options.new else [name for name in frame if name not in names]
+    columns = (frame[find_column(name, frame.columns)].rename(name) for name in names)
+    values = np.array([_readings(Cells(column), known, pd.Series([column.name])) for column in columns])
+    return names, values, [f"Left out column {name!r}: it has no readings." for name in others]
 
 
 def _times(
     frame: pd.DataFrame, options: ReadOptions, known: dict[str, ColumnParser]
 ) -> tuple[Cells, np.ndarray, list[str]]:
-    """Take the column of times out of the frame. With none, the lines are the steps."""
-    name, notes = options.time, []
+    """Take the column of times out of the frame.
+
+    Return it, its numbers and notes. With none, lines are steps.
+    """
+    name = options.time
+    notes = []
     if name is None:
         others = [each for each in frame if each not in options.channels and frame.shape[1] > 1]
-        if (name := next((each for each in others if rising_times(Cells(frame[each]))), None)) is None:
+        name = next((each for each in others if rising_times(Cells(frame[each]))), None)
+        if name is None:
             return Cells(pd.Series(name="step", dtype=float)), np.arange(len(frame), dtype=float), []
-        notes = [f"Took the times from column {name!r}. --time names another."]
+        notes.append(f"Took the times from column {name!r}. --time names another.")
     time = Cells(frame.pop(find_column(name, frame.columns)).rename(name))
-    if time.name in known:
-        known[time.name].check(time)
-    return (
-        time,
-        np.array((known.get(time.name) or known.setdefault(time.name, learn_times(time))).read(time)),
-        notes,
-    )
+    return time, np.array(_parser(time, known, learn_times).read(time)), notes
 
 
 def _is_channel(cells: Cells, options: ReadOptions) -> bool:
     """Say whether a column has readings. A recording's count of its lines is none."""
-    counting = options.window and cells.typed and (cells.column.diff() == 1).mean() > 0.95
+    counting = options.window and cells.typed and (cells.column.diff() == 1).mean() > COUNTER_SHARE
     return _has_readings(cells) and not counting
 
 

@@ -16,6 +16,14 @@ RATE_WINDOW, JITTER, STEADY_SHARE = 15, 0.1, 0.7
 """An interval is held against the median of 15 around it, of which 70% must be within a tenth of theirs."""
 RATE_CHANGE, MIN_STEADY_RUN = 1.2, 20
 """A rate has changed if it differs by this factor, for this many readings."""
+USUAL_QUANTILE = 0.4
+"""A little under the median, so that it is still one step where half of the readings follow a gap."""
+MAX_GRID_GROWTH = 10
+"""If gaps would make a series more than this many times as long, its readings are just put end to end."""
+LONG_PAUSE = 1.5
+"""Times of day start after a pause that is this many times the usual one, and otherwise at midnight."""
+MIN_ORDERED = 5
+LEAP_YEAR = 366
 
 
 def learn_times(cells: Cells) -> ColumnParser:
@@ -25,7 +33,7 @@ def learn_times(cells: Cells) -> ColumnParser:
 
 
 def scale_of(parser: ColumnParser) -> Scale:
-    """Return what the numbers that a spelling reads stand for."""
+    """Return what the numbers that a parser reads stand for."""
     scales: dict[type, Scale] = {DateParser: "date", ClockParser: "clock", DurationParser: "duration"}
     return scales.get(type(parser), "number")
 
@@ -35,7 +43,7 @@ def usual_interval(times: np.ndarray) -> float:
     intervals = np.diff(times)
     if not len(intervals):
         return 1.0
-    rough = np.quantile(intervals, 0.4, method="lower")
+    rough = np.quantile(intervals, USUAL_QUANTILE, method="lower")
     return float(intervals[np.round(intervals / rough) == 1].mean())
 
 
@@ -66,16 +74,24 @@ def _differ(intervals: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 def in_steps(times: np.ndarray, groups: list[np.ndarray], parser: ColumnParser) -> list[np.ndarray]:
     """Return each series' times. Those that name no day, or no year, run on past its end."""
-    if not (period := DAY if isinstance(parser, ClockParser) else 366 * getattr(parser, "yearless", 0)):
+    if isinstance(parser, ClockParser):
+        period = DAY
+    elif isinstance(parser, DateParser) and parser.yearless:
+        period = LEAP_YEAR
+    else:
         return [times[group] for group in groups]
     moments = np.unique(times)
     pauses = np.diff(moments, prepend=moments[-1] - period)
-    start = moments[pauses.argmax()] if pauses.max() > 1.5 * max(pauses[0], np.median(pauses)) else moments[0]
+    start = (
+        moments[pauses.argmax()]
+        if pauses.max() > LONG_PAUSE * max(pauses[0], np.median(pauses))
+        else moments[0]
+    )
 
     def unwrapped(own: np.ndarray) -> np.ndarray:
         falls = (np.diff(own) < 0).sum()
-        in_order = len(own) > 4 and (falls == 0 or (falls == 1 and own[-1] < own[0]))
-        return own + period * (own < (own[0] if in_order else start))
+        in_order = len(own) >= MIN_ORDERED and (falls == 0 or (falls == 1 and own[-1] < own[0]))
+        return np.where(own < (own[0] if in_order else start), own + period, own)
 
     return [unwrapped(times[group]) for group in groups]
 
@@ -85,9 +101,11 @@ def on_grid(values: np.ndarray, times: np.ndarray) -> np.ndarray:
     if len(times) < 3:
         return values
     intervals = np.diff(times)
-    steps = np.maximum(np.round(intervals / np.quantile(intervals, 0.4, method="lower")), 1)
+    steps = np.maximum(np.round(intervals / np.quantile(intervals, USUAL_QUANTILE, method="lower")), 1)
     # Long pauses are cut short, so that one stray time stamp cannot fill memory or swamp the readings.
-    steps = np.minimum(steps, len(times)) if steps.sum() <= 10 * len(times) else np.ones_like(steps)
+    steps = (
+        np.minimum(steps, len(times)) if steps.sum() <= MAX_GRID_GROWTH * len(times) else np.ones_like(steps)
+    )
     positions = np.concatenate([[0], steps.cumsum()]).astype(int)
     series = np.full((len(values), positions[-1] + 1), np.nan)
     series[:, positions] = values

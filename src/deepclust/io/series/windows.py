@@ -125,7 +125,8 @@ def _stretches(readings: Readings, rows: np.ndarray, window: _Length, stride: _L
     Yield the parts that have a window.
     """
     interval = usual_interval(readings.times[rows])
-    size, step = window.at(interval), max(stride.at(interval), 1)
+    size = window.at(interval)
+    step = max(stride.at(interval), 1)
     rows = rows[~np.isnan(readings.table.rows[rows]).all(axis=1)]
     if size < MIN_WINDOW or not len(rows):
         return

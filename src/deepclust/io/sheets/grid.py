@@ -79,7 +79,8 @@ class Grid:
 
     def take(self, rows: ArrayLike, columns: ArrayLike) -> pa.Array:
         """Return these rows' cells, column after column, with "" past a row's end."""
-        rows, columns = np.asarray(rows, int), np.asarray(columns, int)[:, None]
+        rows = np.asarray(rows, int)
+        columns = np.asarray(columns, int)[:, None]
         is_past_end = columns >= self.lengths[rows]
         places = pa.array((self._starts[rows] + columns).ravel(), mask=is_past_end.ravel())
         return self.cells.take(places).fill_null("")

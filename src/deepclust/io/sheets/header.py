@@ -21,6 +21,10 @@ MIN_HEADER_SHARE = 0.6
 _TIME = re.compile(r"(-?\d+ days \+?)?\d+:\d\d.{0,10}")
 _REMARK = re.compile(r"(?i)#\s|```|sep=")
 
+MIN_FAR_AXIS, MIN_EVEN_AXIS = 4, 6
+"""So many rising numbers are a header if they are far from those below them, or rise by even steps."""
+FIRST_YEAR, LAST_YEAR = 1900, 2100
+
 
 @dataclass(frozen=True, kw_only=True)
 class Header:
@@ -70,14 +74,16 @@ def find_header(grid: Grid, name: str, *, has_header: bool | None, ragged: bool)
     if not len(rows):
         raise InputError(f"{name} has no rows of data.")
     rows = rows[_count_titles(grid, rows, ragged=ragged) :]
-    top, body = int(rows[0]), rows[1:]
+    top = int(rows[0])
+    body = rows[1:]
     cells = grid.row(top)
     if len(body) and _rows_start_with_names(grid, cells, body):
         cells = ["", *cells]
         has_header = has_header is not False
     if has_header is None:
         columns = np.arange(min(grid.widths[top], COMPARED_COLUMNS))
-        first, below = grid.table([top], columns)[0], grid.table(body[:COMPARED_ROWS], columns)
+        first = grid.table([top], columns)[0]
+        below = grid.table(body[:COMPARED_ROWS], columns)
         has_header = not len(body) or _is_header(first, below, name)
     line = int(grid.lines[top])
     if has_header:
@@ -151,14 +157,15 @@ def _is_axis(values: np.ndarray, below: np.ndarray) -> bool:
     if is_whole and _are_years(values) and not _are_years(below):
         return True
     is_even = len(steps) > 0 and is_whole and (steps == steps[0]).all()
-    low, high = np.nanmin(below, axis=0), np.nanmax(below, axis=0)
+    low = np.nanmin(below, axis=0)
+    high = np.nanmax(below, axis=0)
     margin = high - low + 1
     is_far = ((values < low - margin) | (values > high + margin)).mean() > 0.5
-    if is_far and (is_even or len(values) > 3):
+    if is_far and (is_even or len(values) >= MIN_FAR_AXIS):
         return True
     has_fractions_below = (np.nan_to_num(below) % 1 != 0).any(axis=0).all()
-    return bool(is_even and (len(values) > 5 or (steps[0] == 1 and has_fractions_below)))
+    return bool(is_even and (len(values) >= MIN_EVEN_AXIS or (steps[0] == 1 and has_fractions_below)))
 
 
 def _are_years(values: np.ndarray) -> bool:
-    return bool(((values > 1900) & (values < 2100)).all())
+    return bool(((values > FIRST_YEAR) & (values < LAST_YEAR)).all())

@@ -108,7 +108,8 @@ class Embeddings(UnitVectors):
             uneven = [name for name in listed if original[name].dtype != object]
             if uneven and len(uneven) == len(listed):
                 raise InputError(f"The vectors in column {uneven[0]!r} differ in length.")
-            frame, listed = original, [name for name in listed if name not in uneven]
+            frame = original
+            listed = [name for name in listed if name not in uneven]
         is_one_column = len(getattr(self, "columns_", ())) == 1 and self.columns_[0] in frame
         return frame if listed or is_one_column else as_table(frame)
 

@@ -18,6 +18,8 @@ NEARLY_ALL = 0.9
 """So many of the vectors must have one number of values, or unit length. A few may be damaged."""
 NEGATIVE_SHARE = (0.3, 0.7)
 LENGTH_TOLERANCE = 0.01
+MEAN_TOLERANCE, DEVIATION_TOLERANCE = 0.2, 0.1
+"""Columns this near a mean of 0 and a deviation of 1 have been standardised."""
 MIN_ROUGHNESS = 1.5
 """Neighbouring values differ with twice their variance if they have no order, and with far less
 in a series.
@@ -48,7 +50,8 @@ def are_embeddings(data: object) -> bool:
         is_wide = frame.shape[1] >= PLAIN_LENGTH
         return is_wide and _is_learned(frame[fractional_columns(frame)].to_numpy(na_value=np.nan))
     shares = frame[listed[0]].dropna().map(len).value_counts(normalize=True)
-    length, others = shares.index[0], frame.drop(columns=listed)
+    length = shares.index[0]
+    others = frame.drop(columns=listed)
     if shares.iloc[0] < NEARLY_ALL or length < MIN_LENGTH:
         return False
     if length >= PLAIN_LENGTH or others.empty:
@@ -135,7 +138,7 @@ class _Moments:
         covariances = self.neighbour_products / self.n_rows - means[1:] * means[:-1]
         step_variance = (variances[1:] + variances[:-1] - 2 * covariances).mean()
         narrow, wide = np.quantile(np.sqrt(variances), [0.05, 0.95])
-        has_unit_spread = abs(np.sqrt(variances).mean() * self.unit - 1) <= 0.1
-        is_standardised = has_unit_spread and np.abs(means).mean() * self.unit < 0.2
+        has_unit_spread = abs(np.sqrt(variances).mean() * self.unit - 1) <= DEVIATION_TOLERANCE
+        is_standardised = has_unit_spread and np.abs(means).mean() * self.unit < MEAN_TOLERANCE
         is_rough = step_variance > MIN_ROUGHNESS * variances.mean()
         return bool(is_rough and narrow > MIN_SPREAD_RATIO * wide and not is_standardised)

@@ -64,7 +64,8 @@ class Images(Kind):
                 "Pass (rows, channels, height, width): X.transpose(0, 3, 1, 2)."
             )
         self.shape_: tuple[int, ...] = images.shape[1:]
-        self.offset_, self.spread_ = 0.0, 1.0
+        self.offset_ = 0.0
+        self.spread_ = 1.0
         if prepare.scale == "rms":
             squares = np.einsum("ij,ij->", flat(images), flat(images), dtype=np.float64)
             self.spread_ = float(np.sqrt(squares / images.size)) or 1.0
@@ -96,7 +97,8 @@ class Images(Kind):
     def draw_rows(self, strips: dict[str, np.ndarray]) -> Figure:
         width = max(map(len, strips.values()))
         first_strip = next(iter(strips.values()))
-        low, high = first_strip.min(), first_strip.max()
+        low = first_strip.min()
+        high = first_strip.max()
         figure, axes = grid(len(strips), 1, 1.2 + 0.7 * width, 0.75 * len(strips))
         for [axis], (name, rows) in zip(axes, strips.items(), strict=True):
             pixels = np.clip((np.asarray(rows) - low) / (high - low or 1), 0, 1)

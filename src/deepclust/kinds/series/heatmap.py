@@ -1,5 +1,6 @@
 """Which time steps led to a series' cluster."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -20,7 +21,8 @@ def occlusion_heatmap(
     weight is how much that lowers the log-odds of the series' own cluster against the runner-up. So it
     marks both what the series has and what it lacks.
     """
-    values, length = np.asarray(values), values.shape[-1]
+    values = np.asarray(values)
+    length = values.shape[-1]
     start = probabilities(values)
     ranked = np.argsort(-start, axis=1, kind="stable")[:, [0, min(1, len(means) - 1)]]
 
@@ -28,8 +30,9 @@ def occlusion_heatmap(
         own, rival = np.log(np.take_along_axis(shares, ranked, axis=1) + 1e-30).T
         return own - rival
 
-    stride = -(-length // WINDOWS)
-    heat, visits = np.zeros((len(values), length), np.float32), np.zeros(length)
+    stride = math.ceil(length / WINDOWS)
+    heat = np.zeros((len(values), length), np.float32)
+    visits = np.zeros(length)
     for middle in track(range(0, length + stride, stride)):
         window = slice(max(middle - stride, 0), middle + stride)
         altered = values.copy()

@@ -32,6 +32,7 @@ from deepclust.stages.manifolds import Forces
 from deepclust.stages.prepare import Prepare
 
 MAX_BYTES = 1_000_000_000
+ROWS_A_DIMENSION, MIN_CODE_SIZE, MAX_CODE_SIZE = 4, 10, 40
 NORMALISATIONS = {
     "series": "each series on its own, which erases differences of level and amplitude",
     "channel": "each channel over all series, which keeps differences of level and amplitude",
@@ -99,7 +100,8 @@ class Series(Kind):
         if length < 2:
             raise InputError("Most series have a single time step. Cluster them as a table instead.")
         self.shape_ = (channels, min(length, prepare.max_length or length))
-        self.mean_, self.deviation_ = np.zeros((channels, 1)), np.ones((channels, 1))
+        self.mean_ = np.zeros((channels, 1))
+        self.deviation_ = np.ones((channels, 1))
         self.normalise_ = "channel" if prepare.normalise == "auto" else prepare.normalise
         if self.normalise_ == "channel":
             self.mean_, self.deviation_ = moments(valid)
@@ -115,7 +117,8 @@ class Series(Kind):
         gaps = np.zeros(values.shape, bool)
         for index, span in enumerate(spans(rows, channels)):
             series = resample(fill_gaps(span), length)
-            if (missing := np.isnan(span)).any():
+            missing = np.isnan(span)
+            if missing.any():
                 unseen = resample(missing.astype(float), length) > 0.5
                 gaps[index] = unseen if not unseen.all() else np.isnan(series)
             mean, deviation = self.mean_, self.deviation_
@@ -127,7 +130,7 @@ class Series(Kind):
     def recipe(self, values: np.ndarray) -> dict[str, Any]:
         from deepclust.stages.encoders import Kernels  # It imports torch, which a table does without.
 
-        size = int(np.clip(len(values) // 4, 10, 40))
+        size = int(np.clip(len(values) // ROWS_A_DIMENSION, MIN_CODE_SIZE, MAX_CODE_SIZE))
         encoder = Kernels(kernels=128, differences=True, code_size=size, levels=self.normalise_ != "series")
         return {"encoder": encoder, "manifold": Forces(n_neighbors=10), "clusterer": "kmeans"}
 

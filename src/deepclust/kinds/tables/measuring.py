@@ -5,13 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from deepclust.describing.measures import DAY, Measure, figures, moment
+from deepclust.describing.measures import DAY, MAX_TITLE, Measure, figures, moment
 from deepclust.drawing import short
 from deepclust.io.cells.column import Cells, first_spellings
 from deepclust.io.cells.numbers import NumberParser
 from deepclust.kinds.tables.columns import CategoryColumn, ClockColumn, Column, column_for
 from deepclust.kinds.tables.identifiers import CODE_DIGITS
 from deepclust.kinds.tables.roles import AN_ID, Finding, infer_role
+
+SATURDAY = 5
+SECOND_REASON = 0.6
+"""An outlier's second farthest column is named too, if it is at least this part as far as the first."""
 
 
 def of_column(column: Column, cells: Cells) -> Measure:
@@ -27,15 +31,19 @@ def of_frame(frame: pd.DataFrame) -> list[Measure]:
     """Return measures for columns that were not clustered by. A date also gives the part of the week."""
     measures = []
     for name in frame:
-        found = infer_role(cells := Cells(frame[name]))
+        cells = Cells(frame[name])
+        found = infer_role(cells)
         if found.role == "ignore":
             parser = NumberParser.learn(cells) if cells.filled.any() else None
             if parser and found.reason == AN_ID and np.nanmax(parser.read(cells)) >= 10 ** (CODE_DIGITS - 1):
                 parser = None  # The median of some phone numbers would be one person's.
             found = Finding("number", "", parser) if parser else Finding("category")
-        measures.append(measure := of_column(column_for(str(name), found), cells))
+        measure = of_column(column_for(str(name), found), cells)
+        measures.append(measure)
         if found.role == "date":
-            days = np.where(pd.DatetimeIndex(moment(measure.values)).dayofweek >= 5, "weekend", "weekday")
+            days = np.where(
+                pd.DatetimeIndex(moment(measure.values)).dayofweek >= SATURDAY, "weekend", "weekday"
+            )
             measures.append(
                 Measure(f"{name} (day)", np.where(measure.known, days, np.array(None)), "category")
             )
@@ -49,8 +57,9 @@ def reasons(
     ends = np.cumsum([column.width for column, _ in columns])[:-1]
     far = np.array([np.linalg.norm(block, axis=1) for block in np.split(gaps, ends, axis=1)]).T
     worst = np.argsort(-far, axis=1, kind="stable")[:, :2]
-    named = np.take_along_axis(far, worst, axis=1) >= 0.6 * far.max(axis=1, keepdims=True)
-    texts, blocks = np.full(worst.shape, "", dtype=object), np.split(nearest, ends, axis=1)
+    named = np.take_along_axis(far, worst, axis=1) >= SECOND_REASON * far.max(axis=1, keepdims=True)
+    blocks = np.split(nearest, ends, axis=1)
+    texts = np.full(worst.shape, "", dtype=object)
     for position in np.unique(worst[named]):
         rows, ranks = np.nonzero(named & (worst == position))
         column, cells = columns[position]
@@ -63,21 +72,21 @@ def _contrasts(column: Column, cells: Cells, usual: np.ndarray, *, standardised:
     measure = of_column(column, cells)
     distances = [""] * len(usual)
     if isinstance(column, CategoryColumn):
-        own = [short(word, 40) for word in measure.words]
+        own = [short(word, MAX_TITLE) for word in measure.words]
         others = [column.categories_[row.argmax()] if row.any() else "none" for row in usual]
     else:
-        own = [measure.spelt(value) if value == value else "blank" for value in measure.values]
+        own = ["blank" if np.isnan(value) else measure.spelt(value) for value in measure.values]
         if isinstance(column, ClockColumn):
             values = np.arctan2(*(usual * column.spread_ + column.centre_).T[::-1]) * DAY / (2 * np.pi)
         else:
             values = usual[:, 0] * column.spread_ + column.centre_
             values = np.sinh(values) * column.knee_ if column.knee_ else values
             if standardised and not column.discrete_:
-                scale = " on a log scale" * bool(column.knee_)
+                scale = " on a log scale" if column.knee_ else ""
                 apart = np.abs(column.features(measure.values) - usual)[:, 0]
                 distances = [f" ({figures(each, 2)} standard deviations{scale})" for each in apart]
         others = [measure.spelt(value) for value in values]
     return [
-        f"{measure.title} is {a}, where rows like it have {b}{c}"
-        for a, b, c in zip(own, others, distances, strict=True)
+        f"{measure.title} is {value}, where rows like it have {other}{distance}"
+        for value, other, distance in zip(own, others, distances, strict=True)
     ]

@@ -76,7 +76,8 @@ def infer_role(cells: Cells) -> Finding:
 
 def roles_at_a_glance(frame: pd.DataFrame) -> dict[str, Finding]:
     """Return each column's role, to tell a table from other data. An ambiguous column is not yet refused."""
-    table, findings = flat_frame(frame), {}
+    table = flat_frame(frame)
+    findings = {}
     for name in table:
         try:
             findings[name] = infer_role(Cells(table[name]))
@@ -94,7 +95,8 @@ def _category_counts(names: np.ndarray) -> pd.Series:
 def _worded_role(names: np.ndarray) -> Finding:
     """Return the finding for a column that holds no quantities, given each row's value in one spelling."""
     counts = _category_counts(names)
-    n_filled, n_values = counts.sum(), len(counts)
+    n_filled = counts.sum()
+    n_values = len(counts)
     if not n_filled:
         return Finding("ignore", "empty")
     if n_values == 1 and n_filled == len(names):
@@ -150,7 +152,8 @@ def _are_codes(cells: Cells) -> bool:
     lengths = [] if cells.typed else [len(text) for text in cells.texts if re.fullmatch(r"0[0-9]+", text)]
     if not lengths:
         return False
-    length, texts = max(lengths), cells.filled_texts
+    length = max(lengths)
+    texts = cells.filled_texts
     if length > 6:
         return True
     have_one_length = np.mean([len(text) == length for text in texts]) > 0.9

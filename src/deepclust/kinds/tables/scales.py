@@ -54,7 +54,8 @@ def shared_range(columns: list[np.ndarray]) -> tuple[float, float] | None:
     varying = np.flatnonzero(bounds[:, 1] > bounds[:, 0])
     if len(varying) < MIN_COLUMNS:
         return None
-    low, high = bounds[varying, 0].min(), bounds[varying, 1].max()
+    low = bounds[varying, 0].min()
+    high = bounds[varying, 1].max()
     fills = np.ptp(bounds[varying], axis=1) / (high - low)
     if (fills > FULL).mean() < FULL_SHARE or np.median(fills) <= MEDIAN_FILL:
         return None

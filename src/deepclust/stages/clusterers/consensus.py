@@ -36,7 +36,8 @@ def normalised_cut(labels: np.ndarray, positions: np.ndarray) -> float:
 def merged_down_to(points: np.ndarray, labels: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray:
     """Join the two most linked clusters, or else the two nearest, until there are `count`."""
     while labels.max() >= count:
-        links, centres = link_counts(labels, positions), means(points, labels)
+        links = link_counts(labels, positions)
+        centres = means(points, labels)
         gaps = np.linalg.norm(centres[:, None] - centres, axis=2)
         ties = links / np.minimum.outer(links.sum(axis=1), links.sum(axis=1)) + 1e-6 / (1 + gaps)
         first, second = np.unravel_index(np.triu(ties, 1).argmax(), ties.shape)
@@ -129,7 +130,8 @@ class Consensus(Clusterer):
 
     def _least_normalised_cut(self, candidates: CandidatePartitions) -> np.ndarray:
         """Return whichever of many partitions, of any shape, cuts the neighbour graph least."""
-        points, count = candidates.scalings[0], self.n_clusters
+        points = candidates.scalings[0]
+        count = self.n_clusters
         distances, positions = neighbour_graph(points, NEIGHBOURS + 1)
         # A sparse cluster's rows have neighbours in a dense one. Such links are dropped.
         positions = np.where(distances <= 1.5 * distances[positions, -1], positions, positions[:, :1])

@@ -22,6 +22,9 @@ from deepclust.training.trainer import Context
 
 Shape = tuple[int, ...]
 
+USUAL_EPOCHS, MIN_STEPS, MAX_STEPS = 50, 400, 6_000
+ENCODING_BATCH, DECODING_BATCH = 16, 32
+
 
 class Autoencoder(Encoder):
     """An encoder with a decoder. A subclass supplies `build`, and gets training, caching and saving.
@@ -64,8 +67,9 @@ class Autoencoder(Encoder):
     def schedule(self, n_rows: int) -> Schedule:
         """Return the pretraining schedule for a data set of this size."""
         epoch = math.ceil(n_rows / self.batch_size)
+        usual_steps = min(max(USUAL_EPOCHS * epoch, MIN_STEPS), MAX_STEPS)
         return Schedule(
-            steps=self.epochs * epoch if self.epochs else self.steps or min(max(50 * epoch, 400), 6_000),
+            steps=self.epochs * epoch if self.epochs else self.steps or usual_steps,
             batch_size=self.batch_size,
             learning_rate=self.learning_rate,
             optimiser=self.optimiser,
@@ -121,9 +125,9 @@ class Autoencoder(Encoder):
     _networks = built_once(networks)
 
     def transform(self, values: np.ndarray, device: Device = "cpu") -> np.ndarray:
-        return in_batches(self._networks(device)[0], values, min(self.batch_size, 16), device)
+        return in_batches(self._networks(device)[0], values, min(self.batch_size, ENCODING_BATCH), device)
 
     def decode(self, codes: np.ndarray, device: Device = "cpu") -> np.ndarray:
         """Return the prepared rows that these codes stand for."""
         link = nn.Sigmoid() if self.likelihood == "bernoulli" else nn.Identity()
-        return in_batches(nn.Sequential(self._networks(device)[1], link), codes, 32, device)
+        return in_batches(nn.Sequential(self._networks(device)[1], link), codes, DECODING_BATCH, device)

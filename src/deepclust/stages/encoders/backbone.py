@@ -25,9 +25,8 @@ def cropped(images: Tensor, share: float, mode: str, fill: Tensor) -> Tensor:
     takes a square of this share of the longer side, and pads it with the colour `fill`.
     """
     height, width = images.shape[2:]
-    sides = {"squash": (height, width), "border": (max(height, width),) * 2}.get(
-        mode, (min(height, width),) * 2
-    )
+    square_side = max(height, width) if mode == "border" else min(height, width)
+    sides = (height, width) if mode == "squash" else (square_side, square_side)
     size = [max(round(side * share), 1) for side in sides]
     return center_crop(images - fill, size) + fill if mode == "border" else center_crop(images, size)
 
@@ -50,7 +49,8 @@ class Backbone(Encoder):
     size: Count = 168
     crop: bool = True
 
-    takes, learns = IMAGES, False
+    takes = IMAGES
+    learns = False
     seeded = False
     batch_size: ClassVar[int] = 16
 
@@ -97,7 +97,8 @@ class Backbone(Encoder):
             torch.tensor(config[name], device=device)[:, None, None] for name in ("mean", "std")
         )
 
-        share, mode = config["crop_pct"], config["interpolation"] if self.crop else "bicubic"
+        share = config["crop_pct"]
+        mode = config["interpolation"] if self.crop else "bicubic"
 
         def encode(images: Tensor) -> Tensor:
             images = images[:, :3] if images.shape[1] >= 3 else images[:, :1]

@@ -27,7 +27,8 @@ class Convolutional(Autoencoder):
     kernels: Sequence[Count] = (5, 5, 3)
     code_size: Count = 10
 
-    takes, gives = GRID, (NETWORK, DECODER)
+    takes = GRID
+    gives = (NETWORK, DECODER)
     mixed_precision = True
 
     def build(self, shape: Shape) -> tuple[nn.Module, nn.Module]:

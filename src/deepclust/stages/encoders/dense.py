@@ -42,9 +42,8 @@ class MLP(Autoencoder):
 
     def build(self, shape: Shape) -> tuple[nn.Module, nn.Module]:
         size = int(self.code_size)
-        return mlp_encoder(shape, self.hidden, size, self.init), mlp_decoder(
-            shape, self.hidden, size, self.init
-        )
+        encoder = mlp_encoder(shape, self.hidden, size, self.init)
+        return encoder, mlp_decoder(shape, self.hidden, size, self.init)
 
     def pretrain(
         self, encoder: nn.Module, decoder: nn.Module, values: np.ndarray, context: Context
@@ -85,9 +84,8 @@ class VAE(Autoencoder):
 
     def build(self, shape: Shape) -> tuple[nn.Module, nn.Module]:
         size = int(self.code_size)
-        return GaussianCode(mlp_encoder(shape, self.hidden, 2 * size, self.init)), mlp_decoder(
-            shape, self.hidden, size, self.init
-        )
+        encoder = GaussianCode(mlp_encoder(shape, self.hidden, 2 * size, self.init))  # A mean and a variance.
+        return encoder, mlp_decoder(shape, self.hidden, size, self.init)
 
     def phase(
         self, encoder: nn.Module, decoder: nn.Module, values: np.ndarray, context: Context

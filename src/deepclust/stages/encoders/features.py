@@ -22,6 +22,10 @@ from deepclust.training.trainer import Context
 
 LEVEL_WEIGHT = 0.35
 """How long the levels' part of a code is within a group, where the shape's part has length 1."""
+FITTED_IMAGES, FITTED_SERIES = 10_000, 2_000
+"""The principal components are fitted on so many rows."""
+CALIBRATING_SERIES = 32
+IMAGE_BATCH, SERIES_BATCH = 64, 16
 
 
 class Reduction(Settings):
@@ -59,20 +63,23 @@ class Orientations(Encoder):
     code_size: Count = 100
     whitening: NonNegative = 0.4
 
-    takes, learns = IMAGES, False
+    takes = IMAGES
+    learns = False
 
     def fit(self, values: np.ndarray, context: Context) -> Self:
-        images = values[sample(len(values), 10_000, context.seed)]
-        features = in_batches(orientation_features, images, 64, context.trainer.device)
+        images = values[sample(len(values), FITTED_IMAGES, context.seed)]
+        features = in_batches(orientation_features, images, IMAGE_BATCH, context.trainer.device)
         self.reduction_ = Reduction(size=self.code_size, whitening=self.whitening).fit(features, context.seed)
         return self
 
     def transform(self, values: np.ndarray, device: Device = "cpu") -> np.ndarray:
-        return in_batches(lambda images: self.reduction_(orientation_features(images)), values, 64, device)
+        return in_batches(
+            lambda images: self.reduction_(orientation_features(images)), values, IMAGE_BATCH, device
+        )
 
 
 class Kernels(Encoder):
-    """Random convolution kernels, for series, after ROCKET and R-Clustering.
+    """Random convolution kernels, for series, after ROCKET (Dempster et al. 2020) and R-Clustering.
 
     Parameters
     ----------
@@ -94,19 +101,20 @@ class Kernels(Encoder):
     differences: bool = False
     levels: bool = False
 
-    takes, learns = SERIES, False
+    takes = SERIES
+    learns = False
 
     def fit(self, values: np.ndarray, context: Context) -> Self:
         self.shape_ = self._stacked(values[:1]).shape[2:]
         seed_torch(context.seed, context.trainer.device)
         network = RandomKernels(self.shape_, self.kernels)
-        network.calibrate(torch.tensor(self._stacked(values[sample(len(values), 32, context.seed)])[:, 0]))
-        self.weights_ = weights_of(network)
-        series, device = (
-            self._stacked(values[sample(len(values), 2_000, context.seed)]),
-            context.trainer.device,
+        network.calibrate(
+            torch.tensor(self._stacked(values[sample(len(values), CALIBRATING_SERIES, context.seed)])[:, 0])
         )
-        features = in_batches(network.to(device), series, 16, device)
+        self.weights_ = weights_of(network)
+        series = self._stacked(values[sample(len(values), FITTED_SERIES, context.seed)])
+        device = context.trainer.device
+        features = in_batches(network.to(device), series, SERIES_BATCH, device)
         self.reduction_ = Reduction(size=int(self.code_size), whitening=self.whitening, standardise=True)
         self.reduction_.fit(features, context.seed)
         if self.levels:
@@ -120,7 +128,9 @@ class Kernels(Encoder):
 
     def transform(self, values: np.ndarray, device: Device = "cpu") -> np.ndarray:
         network = self._network(device)
-        codes = in_batches(lambda series: self.reduction_(network(series)), self._stacked(values), 16, device)
+        codes = in_batches(
+            lambda series: self.reduction_(network(series)), self._stacked(values), SERIES_BATCH, device
+        )
         if not self.levels:
             return codes
         levels = self.levels_.transform(values)
@@ -128,7 +138,8 @@ class Kernels(Encoder):
 
     def _stacked(self, values: np.ndarray) -> np.ndarray:
         """Return (rows, 2, channels, time): the series, and 1 where they were observed."""
-        series, observed = np.asarray(values), ~np.ma.getmaskarray(values)
+        series = np.asarray(values)
+        observed = ~np.ma.getmaskarray(values)
         if self.levels:
             level, size = moments_of(values).astype(np.float32)[..., None]
             series = (series - level) / np.where(size > 1e-6 * np.abs(level), size, 1)

@@ -44,7 +44,8 @@ class Sentence(Autoencoder):
         self, encoder: nn.Module, decoder: nn.Module, values: np.ndarray, context: Context
     ) -> dict[str, Curve]:
         rows = flat(values[sample(len(values), 20_000, context.seed)])
-        mean, axes = rows.mean(axis=0), np.zeros((self.code_size, rows.shape[1]), np.float32)
+        mean = rows.mean(axis=0)
+        axes = np.zeros((self.code_size, rows.shape[1]), np.float32)
         found = randomized_svd(rows - mean, min(self.code_size, *rows.shape), random_state=context.seed)[2]
         axes[: len(found)] = found
         encoder.load_state_dict({"1.weight": torch.tensor(axes), "1.bias": torch.tensor(-axes @ mean)})

@@ -111,7 +111,9 @@ class Tuner(Stage):
         phase = TuningPhase(self, encoder, state, values, schedule, context, refresh_interval=interval)
         self.curves_ = {"finetune": phase.fit()}
         self.stop_reason_ = "converged" if phase.converged else "step limit"
-        self.steps_, self.revived_, self.state_ = phase.global_step, phase.revived, weights_of(state)
+        self.steps_ = phase.global_step
+        self.revived_ = phase.revived
+        self.state_ = weights_of(state)
         self.encoder_ = copy.copy(encoder).keep(phase.encoder, phase.decoder)
         return self
 

@@ -51,8 +51,12 @@ class FineTune(Tuner):
     reconstruction_weight: NonNegative = 0.0
 
     def needs(self) -> tuple[Need, ...]:
-        series = [SERIES_CODE] * (self.distance in ("cid", "acf"))
-        return (NETWORK, *series, *[DECODER] * bool(self.reconstruction_weight))
+        needs = [NETWORK]
+        if self.distance in ("cid", "acf"):
+            needs.append(SERIES_CODE)
+        if self.reconstruction_weight:
+            needs.append(DECODER)
+        return tuple(needs)
 
     def start(self, codes: Tensor, n_clusters: int, seed: int) -> dict[str, Tensor]:
         if self.init == "layout":

@@ -64,7 +64,8 @@ class VaDETuner(Tuner):
             mixture = GaussianMixture(n_clusters, covariance_type="diag", reg_covar=floor, random_state=seed)
             shares = mixture.fit(codes.double().numpy()).predict_proba(codes.numpy())
         members = torch.tensor(shares.T + 1e-9).float()  # (clusters, rows)
-        weights, averaging = members.mean(dim=1), members / members.sum(dim=1, keepdim=True)
+        weights = members.mean(dim=1)
+        averaging = members / members.sum(dim=1, keepdim=True)
         means = averaging @ codes
         variances = (averaging @ codes.square() - means.square()).clamp_min(0) + floor
         learned = {"centres": means, "log_variances": variances.log(), "log_weights": weights.log()}

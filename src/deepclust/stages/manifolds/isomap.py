@@ -8,6 +8,8 @@ from sklearn import manifold
 from deepclust.settings import Count
 from deepclust.stages.manifolds.base import Dimensions, Manifold
 
+MIN_ARPACK_ROWS = 200
+
 
 class Isomap(Manifold):
     """Isomap (Tenenbaum et al. 2000). Its memory is the square of the rows, hence `max_rows`.
@@ -30,7 +32,7 @@ class Isomap(Manifold):
         isomap = manifold.Isomap(
             n_neighbors=min(self.n_neighbors, len(codes) - 1),
             n_components=min(int(self.n_components), len(codes) - 1),
-            eigen_solver="dense" if len(codes) < 200 else "arpack",
+            eigen_solver="dense" if len(codes) < MIN_ARPACK_ROWS else "arpack",
         )
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Separate clusters make a graph in pieces, which Isomap joins.

@@ -28,7 +28,8 @@ class PCA(Manifold):
     def fit(self, codes: np.ndarray) -> Self:
         pca = decomposition.PCA(min(int(self.n_components), *codes.shape), random_state=self.random_state)
         pca.fit(codes)
-        self.mean_, self.axes_ = pca.mean_.astype(np.float64), pca.components_
+        self.mean_ = pca.mean_.astype(np.float64)
+        self.axes_ = pca.components_
         return self
 
     def transform(self, codes: np.ndarray) -> np.ndarray:

@@ -8,6 +8,9 @@ from deepclust.geometry.neighbours import neighbour_graph
 from deepclust.settings import Count, Positive
 from deepclust.stages.manifolds.base import Manifold
 
+MAX_BARNES_HUT_ROWS = 12_000
+"""With more rows, interpolation by FFT is faster."""
+
 
 class TSNE(Manifold):
     """t-SNE (van der Maaten and Hinton 2008) through openTSNE, fitted on at most `max_rows` rows.
@@ -41,7 +44,9 @@ class TSNE(Manifold):
         tsne = openTSNE.TSNE(
             self.n_components,
             initialization="pca" if min(codes.shape) > self.n_components else "random",
-            negative_gradient_method="fft" if len(codes) > 12_000 and self.n_components < 3 else "bh",
+            negative_gradient_method="fft"
+            if len(codes) > MAX_BARNES_HUT_ROWS and self.n_components < 3
+            else "bh",
             n_jobs=torch.get_num_threads(),
             random_state=self.random_state,
         )

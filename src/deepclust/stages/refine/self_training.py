@@ -67,7 +67,8 @@ class SelfTrain(Refiner):
     def fit(
         self, images: np.ndarray, codes: np.ndarray, labels: np.ndarray, n_clusters: int, context: Context
     ) -> Self:
-        self.shape_, self.n_clusters_ = images.shape[1:], n_clusters
+        self.shape_ = images.shape[1:]
+        self.n_clusters_ = n_clusters
         seed_torch(context.seed, context.trainer.device)
         network = small_cnn(self.shape_, n_clusters)
         schedule = Schedule(
@@ -83,7 +84,8 @@ class SelfTrain(Refiner):
             network, images[trusted], labels[trusted], schedule, context, strength=self.strength
         )
         self.curves_ = {"refine": phase.fit()}
-        self.weights_, self.floor_ = weights_of(network), SMOOTHING / n_clusters
+        self.weights_ = weights_of(network)
+        self.floor_ = SMOOTHING / n_clusters
         return self
 
     @built_once
