@@ -130,7 +130,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         labels
             Each row's cluster, from 0 to one less than `n_clusters`.
         """
-        return self._fit(X, labels)
+        return self._fit(X, np.asarray(labels))
 
     def _fit(self, X: Any, labels: np.ndarray | None) -> Self:
         self.check()
@@ -144,6 +144,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
             labels=labels,
         )
         kind, rows, prepared = self._prepare(runner, X, fewest)
+        request.check_labels(len(prepared))
         plan = self._plan(kind, prepared)
         runner.hardware = Hardware(runner.trainer, uses_torch=kind.uses_torch or plan.uses_torch)
         with runner.hardware.confined():
@@ -164,7 +165,8 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         runner.hardware = Hardware(runner.trainer, uses_torch=kind.uses_torch)
         with runner.hardware.confined():
             values = prepare_rows(runner, kind, rows, self._preparation(), self.cache_dir)
-        filled = values[has_content(values, kind.metric)] if kind.metric == "cosine" else values
+        is_filled = has_content(values, kind.metric)
+        filled = values if is_filled.all() else values[is_filled]
         _check_enough(len(distinct(filled)), min_clusters, "distinct row")
         is_table = values.ndim == 2 and kind.metric == "euclidean"
         return kind, rows, Space(values, kind.metric, are_columns=is_table, is_weighted=kind.is_weighted)

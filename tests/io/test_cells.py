@@ -1,10 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deepclust.errors import InputError
+from deepclust.io.cells import numbers
 from deepclust.io.cells.clocks import ClockParser, DurationParser
 from deepclust.io.cells.column import Cells, categories
 from deepclust.io.cells.dates import DateParser
@@ -127,3 +128,9 @@ def test_na_is_a_word_unless_the_files_numbers_have_it_for_a_blank():
     assert categories(cells(["male", "NA", "None"], blanks=["na"])).tolist() == ["male", "", "none"]
     assert categories(cells(["EU", "NA"], blanks=["na"])).tolist() == ["eu", "na"]
     assert categories(cells(["1", "NA"])).tolist() == ["1", ""]
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.from_regex(r"[0-9]{1,12}(\.[0-9]{1,6})?", fullmatch=True))
+def test_a_plain_number_is_read_as_any_other_spelling_of_it(text):
+    assert numbers.parse(text) == numbers.parse(f"+{text}")

@@ -48,6 +48,15 @@ class Request:
         """The number of clusters, if it is given."""
         return self.fewest if self.fewest == self.most else None
 
+    def check_labels(self, n_rows: int) -> None:
+        """Refuse settled labels that do not give each row one of the clusters."""
+        if self.labels is None:
+            return
+        if self.labels.shape != (n_rows,) or not np.isin(self.labels, np.arange(self.n_clusters or 0)).all():
+            raise InputError(
+                f"There must be {n_rows:,} labels, each a whole number under `n_clusters`, which is a number."
+            )
+
 
 @dataclass(frozen=True, kw_only=True)
 class Fit:

@@ -21,7 +21,7 @@ def convolutional_pair(
 ) -> tuple[nn.Sequential, nn.Sequential]:
     """Return an encoder that halves each side at each layer, and a decoder that gives `shape` back."""
     channels, *sides = shape
-    (down, up) = _LAYERS[len(sides)]
+    down, up = _LAYERS[len(sides)]
     downs = list[nn.Module]()
     ups = list[nn.Module]()
     for count, kernel in zip(filters, kernels, strict=True):

@@ -33,7 +33,7 @@ DRAWINGS = {
     "walk": samples.walk,
 }
 """Each draws figures/<its name>.png, or nothing where it does not apply. Its docstring is the caption."""
-MAX_OUTLIERS = 20
+MAX_OUTLIERS, N_TYPICAL_ROWS = 20, 3
 
 
 def pictures(result: Result) -> dict[str, bytes]:
@@ -41,7 +41,8 @@ def pictures(result: Result) -> dict[str, bytes]:
     found = {}
     with styled():
         for name in track(list(DRAWINGS)):
-            if (figure := DRAWINGS[name](result)) is not None:
+            figure = DRAWINGS[name](result)
+            if figure is not None:
                 buffer = io.BytesIO()
                 figure.savefig(buffer, format="png")
                 found[name] = buffer.getvalue()
@@ -50,12 +51,10 @@ def pictures(result: Result) -> dict[str, bytes]:
 
 def shareable_figures(result: Result) -> list[str]:
     """Return the names of the figures that show no row and no rare value."""
-    maps_have_rare_words = result.names != result.model.names_
-    return (
-        ["cluster_counts", "losses"]
-        if maps_have_rare_words
-        else ["map", "spaces", "cluster_counts", "losses"]
-    )
+    names = ["cluster_counts", "losses"]
+    if result.names == result.model.names_:  # Otherwise the maps name a cluster by rare words.
+        names += ["map", "spaces"]
+    return names
 
 
 def render(result: Result, summary: Summary, drawn: Mapping[str, bytes]) -> str:
@@ -85,7 +84,7 @@ def render(result: Result, summary: Summary, drawn: Mapping[str, bytes]) -> str:
                 "number": cluster,
                 "title": result.title(cluster),
                 "traits": result.profiles[cluster].traits,
-                "rows": result.details(result.typical[cluster][:3]),
+                "rows": result.details(result.typical[cluster][:N_TYPICAL_ROWS]),
                 **summary["clusters"][cluster],
             }
             for cluster in result.members

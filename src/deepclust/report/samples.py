@@ -30,18 +30,20 @@ def typical(result: Result) -> Figure | None:
 
 def reconstructions(result: Result) -> Figure | None:
     """Typical rows, and what the decoder makes of their codes."""
-    if (encoder := _autoencoder(result)) is None:
+    encoder = _autoencoder(result)
+    if encoder is None:
         return None
     rows = [typical[0] for typical in result.typical.values()][:MAX_PANELS]
-    decoded = encoder.decode(
-        encoder.transform(result.batch.prepared[rows], result.model.device), result.model.device
+    inputs, device = result.batch.prepared[rows], result.model.device
+    return result.kind.draw_rows(
+        {"input": inputs, "decoded": encoder.decode(encoder.transform(inputs, device), device)}
     )
-    return result.kind.draw_rows({"input": result.batch.prepared[rows], "decoded": decoded})
 
 
 def walk(result: Result) -> Figure | None:
     """A straight walk between two clusters' centres: decoded from the codes, and in the input itself."""
-    if (encoder := _autoencoder(result)) is None or len(result.members) < 2:
+    encoder = _autoencoder(result)
+    if encoder is None or len(result.members) < 2:
         return None
     ends = [
         result.batch.prepared[rows[sample(len(rows), WALK_SAMPLE, seed=0)]]
@@ -53,9 +55,8 @@ def walk(result: Result) -> Figure | None:
             np.asarray(start).mean(axis=0), np.asarray(end).mean(axis=0), WALK_STEPS, dtype=np.float32
         )
 
-    decoded = encoder.decode(
-        between(*(encoder.transform(end, result.model.device) for end in ends)), result.model.device
-    )
+    device = result.model.device
+    decoded = encoder.decode(between(*(encoder.transform(end, device) for end in ends)), device)
     return result.kind.draw_rows({"in the input": between(*ends), "in the codes": decoded})
 
 

@@ -21,12 +21,9 @@ def contradictions(
         yield f"--model {model}"
     if kind not in ("auto", old.kind_):
         yield f"--kind {kind}"
-    if prepare.get("normalise", "auto") not in (
-        "auto",
-        settings.normalise,
-        getattr(fitted, "normalise_", None),
-    ):
-        yield f"--normalise {prepare['normalise']}"
+    normalise = prepare.get("normalise", "auto")
+    if normalise not in ("auto", settings.normalise, getattr(fitted, "normalise_", None)):
+        yield f"--normalise {normalise}"
     if prepare.get("text_prefix") not in (None, settings.text_prefix, getattr(fitted, "prefix_", None)):
         yield "--text-prefix"
     found_roles = {column_key(name): role for name, role, _ in getattr(fitted, "roles_", ())}

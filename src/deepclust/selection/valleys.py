@@ -100,7 +100,7 @@ def dip(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
     """
     offsets = np.vstack([first - first.mean(axis=0), second - second.mean(axis=0)])
     scatter = offsets.T @ offsets
-    (rows, width) = offsets.shape
+    rows, width = offsets.shape
     ridge = (scatter.trace() / width + 1e-30) * (0.01 + 20 * width / rows) * np.eye(width)
     direction = np.linalg.solve(scatter + ridge, second.mean(axis=0) - first.mean(axis=0))
     low, high = np.median(first @ direction), np.median(second @ direction)

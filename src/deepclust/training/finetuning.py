@@ -13,10 +13,12 @@ from deepclust.nn.losses import reconstruction_loss
 from deepclust.training.phase import Phase, Schedule
 from deepclust.training.trainer import Context
 
+PART_ROWS = 2_048
+
 
 def in_parts(function: Callable[[Tensor], Tensor], codes: Tensor) -> Tensor:
     """Apply `function` to a few rows at a time, so that memory stays flat."""
-    return torch.cat([function(part) for part in codes.split(2048)])
+    return torch.cat([function(part) for part in codes.split(PART_ROWS)])
 
 
 class State(nn.Module):
@@ -90,7 +92,7 @@ class TuningPhase(Phase):
         self.tuner = tuner
         self.autoencoder = autoencoder
         self.refresh_interval = refresh_interval
-        (self.encoder, self.decoder) = autoencoder.networks()
+        self.encoder, self.decoder = autoencoder.networks()
         self.state = state
         self.register_buffer("labels", torch.full((len(values),), -1))
         self.target: Any = None
@@ -118,7 +120,7 @@ class TuningPhase(Phase):
         logits = partial(in_parts, partial(self.tuner.logits, self.state))
         revived = revive(self.state.centres, codes, logits) if hasattr(self.state, "centres") else 0
         self.target = self.tuner.refresh(self.state, codes)
-        self.revived = self.revived + revived
+        self.revived += revived
         before = self.labels
         self.labels = logits(codes).argmax(dim=1)
         return (before != self.labels).float().mean().item() < self.tuner.tolerance and not revived

@@ -29,7 +29,8 @@ from deepclust.training.trainer import Context
 Optimiser = Literal["adam", "adamw", "sgd"]
 Decay = Literal["none", "one_cycle", "step", "gradual"]
 Curve = list[dict[str, float]]
-POINTS_PER_CURVE = 100
+POINTS_PER_CURVE, MAX_STEPS_A_POINT = 100, 100
+EVALUATED_ROWS = 512
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,7 +97,7 @@ class Phase(pl.LightningModule):
         """Return the network's output for every row, in evaluation mode."""
         network.eval()
         with self.autocast():
-            outputs = torch.cat([network(rows).float() for rows in self.rows.split(512)])
+            outputs = torch.cat([network(rows).float() for rows in self.rows.split(EVALUATED_ROWS)])
         network.train()
         return outputs
 
@@ -110,7 +111,10 @@ class Phase(pl.LightningModule):
 
     def on_train_batch_end(self, *_: Any) -> None:
         due = time.monotonic() - self._saved_at >= self.context.trainer.checkpoint_seconds
-        if len(self._recent) >= min(self.steps / POINTS_PER_CURVE, 100) or self.global_step == self.steps:
+        if (
+            len(self._recent) >= min(self.steps / POINTS_PER_CURVE, MAX_STEPS_A_POINT)
+            or self.global_step == self.steps
+        ):
             self._record()
             if due and self.checkpoint:
                 # A full disk costs the checkpoint, not the run. torch reports it as a RuntimeError.

@@ -24,6 +24,8 @@ MAX_WORDS, MIN_DISTINCT_BESIDE_WORDS = 3, 14
 MAX_UNITS = 12
 """A column with more different endings, such as street names after house numbers, holds no quantities."""
 
+_PLAIN = re.compile(r"[0-9]+(?P<decimals>\.(?:[0-9]{1,2}|[0-9]{4,}))?")
+"""Digits that need no thought. With three decimals, the point could be a thousands mark."""
 _CELL = re.compile(
     r"(?P<before>\D{0,10}?)"
     r"(?P<digits>(?:(?<![^\W\d])[.,])?\d(?:[\d.,'’ ]*\d)?(?:e[+-]?\d+|\.$)?)"
@@ -73,7 +75,12 @@ def parse(cell: object) -> ParsedNumber | None:
     if isinstance(cell, Number):
         return ParsedNumber(dict.fromkeys(MARKS, float(cell)))  # type: ignore[arg-type]
     text = str(cell).strip()
-    return _parse_text(text) if len(text) <= MAX_VALUE_LENGTH else None
+    if len(text) > MAX_VALUE_LENGTH:
+        return None
+    plain = _PLAIN.fullmatch(text)  # A long recording's times are all different, so the cache cannot help.
+    if plain:
+        return ParsedNumber(dict.fromkeys("." if plain["decimals"] else MARKS, float(text)))
+    return _parse_text(text)
 
 
 @functools.lru_cache(2**16)

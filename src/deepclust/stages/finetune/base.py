@@ -20,6 +20,9 @@ from deepclust.training.finetuning import Batch, State, TuningPhase
 from deepclust.training.phase import Decay, Optimiser, Schedule
 from deepclust.training.trainer import Context
 
+MIN_INTERVAL, MAX_INTERVAL = 20, 140
+ASSIGNED_ROWS = 64
+
 
 class Tuner(Stage):
     """Trains the encoder together with parameters of its own, which by default are the clusters' centres.
@@ -107,7 +110,8 @@ class Tuner(Stage):
             decay=self.decay,
             mixed_precision=encoder.mixed_precision,
         )
-        interval = self.refresh_interval or min(max(math.ceil(len(values) / self.batch_size), 20), 140)
+        epoch = math.ceil(len(values) / self.batch_size)
+        interval = self.refresh_interval or min(max(epoch, MIN_INTERVAL), MAX_INTERVAL)
         phase = TuningPhase(self, encoder, state, values, schedule, context, refresh_interval=interval)
         self.curves_ = {"finetune": phase.fit()}
         self.stop_reason_ = "converged" if phase.converged else "step limit"
@@ -121,5 +125,5 @@ class Tuner(Stage):
         """Return Q for fine-tuned codes, or with `initial`, for pretrained codes and the starting state."""
         arrays = self.initial_ if initial else self.state_
         state = State({name: torch.tensor(array, device=device) for name, array in arrays.items()})
-        logits = in_batches(lambda batch: self.logits(state, batch), codes, 64, device)
+        logits = in_batches(lambda batch: self.logits(state, batch), codes, ASSIGNED_ROWS, device)
         return softmax(logits.astype(np.float64), axis=1)  # In float32, close codes would all tie.

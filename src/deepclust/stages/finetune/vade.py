@@ -57,9 +57,8 @@ class VaDETuner(Tuner):
             codes, labels = layout_labels(codes, n_clusters, seed)
             shares = np.eye(n_clusters)[labels]
         elif self.init == "kmeans":
-            shares = np.eye(n_clusters)[
-                KMeans(n_clusters, n_init=20, random_state=seed).fit_predict(codes.numpy())
-            ]
+            labels = KMeans(n_clusters, n_init=20, random_state=seed).fit_predict(codes.numpy())
+            shares = np.eye(n_clusters)[labels]
         else:
             mixture = GaussianMixture(n_clusters, covariance_type="diag", reg_covar=floor, random_state=seed)
             shares = mixture.fit(codes.double().numpy()).predict_proba(codes.numpy())
@@ -70,9 +69,8 @@ class VaDETuner(Tuner):
         variances = (averaging @ codes.square() - means.square()).clamp_min(0) + floor
         learned = {"centres": means, "log_variances": variances.log(), "log_weights": weights.log()}
         # A plain autoencoder has not trained its variances. They start well inside a cluster's own.
-        return {name: nn.Parameter(each) for name, each in learned.items()} | {
-            "shift": (variances / 10).mean(dim=0).log()
-        }
+        shift = (variances / 10).mean(dim=0).log()
+        return {name: nn.Parameter(each) for name, each in learned.items()} | {"shift": shift}
 
     def logits(self, state: State, codes: Tensor) -> Tensor:
         squares = (codes[:, None] - state.centres).square() / state.log_variances.exp()
@@ -84,9 +82,8 @@ class VaDETuner(Tuner):
         codes = mean + torch.randn_like(mean) * (log_variance / 2).exp()
         log_shares = self.logits(state, codes).log_softmax(dim=1)
         costs = gaussian_divergences(mean, log_variance, state.centres, state.log_variances)
-        prior = (
-            (log_shares.exp() * (costs + log_shares - state.log_weights.log_softmax(dim=0))).sum(dim=1).mean()
-        )
+        log_weights = state.log_weights.log_softmax(dim=0)
+        prior = (log_shares.exp() * (costs + log_shares - log_weights)).sum(dim=1).mean()
         error = batch.reconstruction_error(codes) * batch.rows[0].numel()
         error = error / (2 * self.noise) if batch.likelihood == "gaussian" else error
         return {"loss": error + prior, "reconstruction": error, "prior": prior}
