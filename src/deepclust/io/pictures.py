@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageChops, ImageOps, UnidentifiedImageError
@@ -12,6 +13,9 @@ MAX_PIXELS = 400_000_000
 """Twice what the largest phone cameras give."""
 LIGHT, LIGHT_SHARE = 225, 0.95
 """A drawing would vanish on white if this share of what it covers is as light as this in every channel."""
+DEEP_PER_LEVEL = 65_535 / 255
+GREY_TOLERANCE = 8
+"""JPEG tints grey pixels by up to so many levels."""
 
 
 class Unreadable(Exception):
@@ -33,7 +37,7 @@ class Picture:
     @property
     def tint(self) -> float:
         """How far a grey pixel's channels may differ."""
-        return 8 if self.planes[0].mode == "RGB" else 0
+        return GREY_TOLERANCE if self.planes[0].mode == "RGB" else 0
 
     def resized(self, shape: tuple[int, ...], *, crop: bool) -> np.ndarray:
         """Return (channels, height, width) pixels."""
@@ -67,7 +71,8 @@ def open_picture(path: Path, least_side: int, *, contrasting_ground: bool = True
     """
     try:
         with _without_pillows_limit(), Image.open(path) as file:
-            if (pixels := file.width * file.height) > MAX_PIXELS:
+            pixels = file.width * file.height
+            if pixels > MAX_PIXELS:
                 raise Unreadable(f"it has {pixels:,} pixels, and the limit is {MAX_PIXELS:,}")
             pages = 1 if file.format == "MPO" else getattr(file, "n_frames", 1)  # MPO's others are previews.
             deep_colour = file.mode == "RGB" and ";16" in str(file.tile[0].args if file.tile else "")
@@ -75,13 +80,15 @@ def open_picture(path: Path, least_side: int, *, contrasting_ground: bool = True
             image = ImageOps.exif_transpose(file)
             if deep_colour:
                 values = 256.0 * np.asarray(image) + _low_bytes(path)
-                return Picture([_plane(each / 257) for each in values.transpose(2, 0, 1)], pages)
+                return Picture([_plane(each / DEEP_PER_LEVEL) for each in values.transpose(2, 0, 1)], pages)
     except UnidentifiedImageError:
         raise Unreadable(_what_it_is(path)) from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         raise Unreadable(getattr(error, "strerror", None) or f"it is damaged ({error})") from None
     if image.mode == "F" or image.mode.startswith("I"):  # One fixed factor, so that images stay comparable.
-        return Picture([_plane(np.asarray(image) * (255 if image.mode == "F" else 1 / 257))], pages)
+        return Picture(
+            [_plane(np.asarray(image) * (255 if image.mode == "F" else 1 / DEEP_PER_LEVEL))], pages
+        )
     if image.has_transparency_data:
         image = image.convert("RGBA")
         ground = "black" if contrasting_ground and _is_light(image) else "white"
@@ -107,14 +114,14 @@ def _plane(values: np.ndarray) -> Image.Image:
 def _low_bytes(path: Path) -> np.ndarray:
     """Pillow keeps the high byte of 16-bit colour. Told the opposite byte order, it keeps the low one."""
 
-    def swapped(mode: str) -> str:
-        return mode[:-1] + ("L" if mode.endswith("B") else "B")
+    def swapped(arguments: Any) -> Any:
+        """Return a decoder's arguments, which are a raw mode such as "RGB;16B" or start with one."""
+        if not isinstance(arguments, str):
+            return (swapped(arguments[0]), *arguments[1:])
+        return arguments[:-1] + ("L" if arguments.endswith("B") else "B")
 
     with Image.open(path) as file:
-        file.tile = [
-            tile._replace(args=swapped(a) if isinstance(a := tile.args, str) else (swapped(a[0]), *a[1:]))  # type: ignore[index]
-            for tile in file.tile
-        ]
+        file.tile = [tile._replace(args=swapped(tile.args)) for tile in file.tile]
         return np.asarray(ImageOps.exif_transpose(file))
 
 

@@ -58,8 +58,8 @@ def cluster_counts(result: Result) -> Figure | None:
     if choice is None or not choice["clearness"]:
         return None
     curves = {
-        "How clear its best partition is": choice["clearness"],
-        "How well it agrees with the clear ones": choice["agreement"],
+        "How distinct the clusters are (silhouette score)": choice["clearness"],
+        "Agreement with the most distinct groupings (ARI)": choice["agreement"],
     }
     figure, axes = grid(1, len(curves), 10, 2.6)
     for axis, (title, curve) in zip(axes[0], curves.items(), strict=True):

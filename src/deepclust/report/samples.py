@@ -12,7 +12,7 @@ from deepclust.results.result import Result
 from deepclust.rows import sample
 from deepclust.stages.base import DECODER
 
-MAX_PANELS = 12
+MAX_PANELS, MAX_TIME_TICKS = 12, 4
 WALK_STEPS, WALK_SAMPLE = 9, 500
 
 
@@ -98,6 +98,7 @@ def heatmap(result: Result) -> Figure | None:
                 extent=(times[0] - half, times[-1] + half, *extent),
             )
             axis.set_title(f"{short(result.title(cluster))}: {short(result.dataset.row_ids[row])}")
+            axis.locator_params(axis="x", nbins=MAX_TIME_TICKS)
             curves.mark_times(axis.xaxis)
         for axis in line[len(rows) :]:
             axis.set_visible(False)

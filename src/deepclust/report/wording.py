@@ -8,7 +8,7 @@ from deepclust.results.records import Summary
 MAX_LISTED = 12
 REASONS = {
     "valleys": "the rows thin out between that many groups",
-    "agreement": "that agrees best with the clearest of many partitions",
+    "agreement": "that number comes closest to the most distinct of the groupings that were tried",
 }
 
 
