@@ -22,12 +22,13 @@ SUITES = {
     "text": "6 sets of texts",
     "ucr": "53 sets of series",
 }
-DIGITS = {
+SET_TITLES = {
     "mnist": "MNIST",
     "mnist_test": "MNIST-test",
     "usps": "USPS",
     "fashion_mnist": "Fashion-MNIST",
     "pendigits": "pendigits",
+    "photos": "CIFAR-10 photos",
 }
 CLUBENCH_METHODS = {
     "kmeans": "k-means",
@@ -114,7 +115,7 @@ def digits() -> Table:
         counts = sorted(set(select("digits", data=name, metric="clusters")["value"]))
         table.append(
             [
-                DIGITS[name],
+                SET_TITLES[name],
                 ", ".join(f"{n:g}" for n in counts),
                 over_seeds(select("digits", data=name, metric="ari")),
             ]
@@ -146,8 +147,8 @@ def sweep(name: str, rows: Mapping[str, str], metric: str = "acc", *, pooled: bo
     if pooled:
         lines = lines.assign(data=f"Mean {metric.upper()} of {lines['data'].nunique()} sets")
     present = set(lines["data"])
-    sets = [each for each in DIGITS if each in present] or sorted(present)
-    table = [["Method", *(DIGITS.get(each, each) for each in sets)]]
+    sets = [each for each in SET_TITLES if each in present] or sorted(present)
+    table = [["Method", *(SET_TITLES.get(each, each) for each in sets)]]
     for setting, title in rows.items():
         own = lines[lines["method"] == setting]
         cells = [own[own["data"] == each] for each in sets]
@@ -171,7 +172,7 @@ def research_headline() -> Table:
         auto = select("sweeps", variant="auto", method="refine=auto", data=name, metric="acc")
         n2d = partial(select, "sweeps", variant="comparison", method="model=n2d", data=name)
         published = n2d(metric="published_acc")["value"].mean()
-        table.append([DIGITS[name], over_seeds(auto), over_seeds(n2d(metric="acc")), f"{published:.3f}"])
+        table.append([SET_TITLES[name], over_seeds(auto), over_seeds(n2d(metric="acc")), f"{published:.3f}"])
     return table
 
 
