@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 import subprocess
@@ -140,6 +141,13 @@ def test_a_folder_of_texts():
     assert dataset.notes == [
         "Skipped b/5.pdf: it is not a .txt or .md file.",
     ]
+
+
+def test_a_line_longer_than_the_csv_modules_own_limit_is_one_text(tickets):
+    texts = [*tickets[0], "See the picture " + "x" * 200_000]
+    Path("a.txt").write_text("\n".join(texts))
+    csv.field_size_limit(131_072)  # As in a new process.
+    assert load_file("a.txt").rows.tolist() == texts
 
 
 def test_a_text_of_several_lines_is_not_taken_for_rows():

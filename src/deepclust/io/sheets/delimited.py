@@ -37,6 +37,7 @@ class Dialect:
         """Yield each record's fields, minding quotes."""
         if self.separator == " ":
             lines = (line.strip(" \n").replace("\t", " ") + "\n" for line in lines)
+        csv.field_size_limit(MAX_CELL_CHARACTERS)  # The module has only this one setting, for all readers.
         may_be_padded = self.separator != "\t"
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=may_be_padded, strict=strict)
 
@@ -110,7 +111,6 @@ def _is_spaced(lines: list[str], dialect: Dialect) -> bool:
 
 def read_dialect(path: Path) -> Dialect:
     """Return a file's dialect."""
-    csv.field_size_limit(MAX_CELL_CHARACTERS)
     with open_text(path) as file:
         head = list(itertools.islice(file, HEAD_LINES))
     while len(head) > MIN_HEAD_LINES and sum(map(len, head)) > HEAD_CHARACTERS:
