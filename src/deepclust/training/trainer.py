@@ -114,7 +114,15 @@ class HardwareSummary(TypedDict):
 
 @dataclass(frozen=True)
 class Hardware:
-    """Where some work runs: where the trainer says if it `uses_torch`, and otherwise on the CPU."""
+    """Where some work runs.
+
+    Parameters
+    ----------
+    trainer
+        The user's settings.
+    uses_torch
+        Whether the work runs a network. If it does not, it stays on the CPU, and torch is not imported.
+    """
 
     trainer: Trainer
     uses_torch: bool
