@@ -75,7 +75,7 @@ def cluster(
         weights=dict(
             options.parsed(weight, "--weight", "COLUMN=NUMBER", partial(options.setting, parse=float))
         ),
-        normalise=None if normalise == "auto" else normalise,
+        normalise=normalise,
         text_model=text_model,
         text_prefix=text_prefix,
     )

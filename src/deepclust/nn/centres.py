@@ -14,11 +14,8 @@ from deepclust.nn.distances import DISTANCES, Distance
 from deepclust.rows import sample
 
 Initialisation = Literal["kmeans", "linkage", "barycentres"]
-SAMPLE_SIZES = {
-    "kmeans": 20_000,
-    "linkage": 2_000,
-    "barycentres": 2_000,
-}  # Linkage needs memory in the square of the rows.
+SAMPLE_SIZES = {"kmeans": 20_000, "linkage": 2_000, "barycentres": 2_000}
+"""Linkage needs memory in the square of the rows."""
 BARYCENTRE_STEPS = 60
 
 
@@ -32,8 +29,9 @@ def revive(centres: Tensor, codes: Tensor, logits: Callable[[Tensor], Tensor]) -
         if sizes.min() > 0:
             return moved
         members = (labels == sizes.argmax()).nonzero()[:, 0]
-        # A row well away from the old centre, but not the farthest, which may be a stray.
-        centres[sizes.argmin()] = codes[members[(-nearness[members]).argsort()[len(members) * 9 // 10]]]
+        # A row well away from the old centre, but not the farthest, which may be an outlier.
+        nearest_first = members[(-nearness[members]).argsort()]
+        centres[sizes.argmin()] = codes[nearest_first[len(members) * 9 // 10]]
     return most
 
 
@@ -49,9 +47,8 @@ def initial_centres(
     codes = codes[sample(len(codes), SAMPLE_SIZES[init], seed)]
     if init != "kmeans":
         pairs = torch.cat([DISTANCES[distance](part, codes) for part in codes.split(64)])
-        labels = cut_tree(linkage(squareform(pairs.numpy(), checks=False), method="complete"), n_clusters)[
-            :, 0
-        ]
+        tree = linkage(squareform(pairs.numpy(), checks=False), method="complete")
+        labels = cut_tree(tree, n_clusters)[:, 0]
     else:
         labels = KMeans(n_clusters, n_init=20, random_state=seed).fit_predict(codes.flatten(1).numpy())
     means = mean_codes(codes, labels, n_clusters)

@@ -1,8 +1,13 @@
 """The small CNN of self-training, and the warps that it learns to ignore."""
 
+import math
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+
+WARP_LIMITS = (0.3, 0.25, 0.18, 0.25, 0.15, 0.15)
+"""The angle in radians, the logarithms of the two stretches, the shear, and the two shifts in half sides."""
 
 
 def small_cnn(shape: tuple[int, ...], n_clusters: int) -> nn.Module:
@@ -13,8 +18,8 @@ def small_cnn(shape: tuple[int, ...], n_clusters: int) -> nn.Module:
         convolution = nn.Conv2d(channels, filters, kernel, stride, kernel // 2, bias=False)
         layers += [convolution, nn.BatchNorm2d(filters), nn.ReLU(inplace=True)]
         channels = filters
-        height = -(-height // stride)
-        width = -(-width // stride)
+        height = math.ceil(height / stride)
+        width = math.ceil(width / stride)
     hidden = [nn.Linear(channels * height * width, 128, bias=False), nn.BatchNorm1d(128), nn.ReLU()]
     network = nn.Sequential(*layers, nn.Flatten(), *hidden, nn.Linear(128, n_clusters))
     return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -22,7 +27,7 @@ def small_cnn(shape: tuple[int, ...], n_clusters: int) -> nn.Module:
 
 def warp(images: Tensor, strength: float = 1.0) -> Tensor:
     """Return the images, each rotated, stretched, sheared and shifted at random."""
-    limits = strength * torch.tensor([0.3, 0.25, 0.18, 0.25, 0.15, 0.15])[:, None]
+    limits = strength * torch.tensor(WARP_LIMITS)[:, None]
     angle, across, down, shear, right, below = limits * (2 * torch.rand(6, len(images)) - 1)
     cos = angle.cos()
     sin = angle.sin()

@@ -7,12 +7,13 @@ import torch.nn.functional as F
 from torch import Tensor
 
 SIDE, WINDOW, STRIDE, ORIENTATIONS = 28, 8, 4, 12
+MIN_SIDE_WITH_MARGIN = 24
 
 
 def to_canvas(images: Tensor) -> Tensor:
     """Return grey 28 x 28 images. Smaller ones are usually cropped tight, so they are given a margin."""
     images = images.mean(dim=1, keepdim=True)
-    if max(images.shape[2:]) < 24:
+    if max(images.shape[2:]) < MIN_SIDE_WITH_MARGIN:
         return F.pad(F.interpolate(images, (22, 22), mode="bilinear"), (3, 3, 3, 3))
     if images.shape[2:] == (SIDE, SIDE):
         return images

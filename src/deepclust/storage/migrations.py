@@ -281,6 +281,7 @@ _SIGNATURES = {
     "kind/images": {"offset_", "crop_"},
     "kind/table": {"roles_", "blanks_"},
     "encoder/backbone": {"name", "size", "crop", "weights_"},
+    "refine/self_training": {"agreement", "strength", "n_clusters_"},
 }
 """A user's subclass of one of our classes has no tag, and is known by the attributes that it inherits."""
 

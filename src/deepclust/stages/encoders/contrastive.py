@@ -58,6 +58,5 @@ class Contrastive(Autoencoder):
         self, encoder: nn.Module, decoder: nn.Module, values: np.ndarray, context: Context
     ) -> dict[str, Curve]:
         schedule = self.schedule(len(values))
-        return {
-            "pretrain": Contrasting(encoder, values, schedule, context, self.augment, self.temperature).fit()
-        }
+        phase = Contrasting(encoder, values, schedule, context, self.augment, self.temperature)
+        return {"pretrain": phase.fit()}

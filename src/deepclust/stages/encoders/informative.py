@@ -47,12 +47,8 @@ class Informative(Encoder):
         if is_informative.any():
             is_informative[list(self.keep)] |= is_varying[list(self.keep)]
         has_noise = 0 < is_informative.sum() < is_varying.sum()
-        is_kept = (
-            is_informative
-            if has_noise and self._hold_groups(columns, is_informative, context.seed)
-            else is_varying
-        )
-        self.kept_ = np.flatnonzero(is_kept)
+        drops_noise = has_noise and self._hold_groups(columns, is_informative, context.seed)
+        self.kept_ = np.flatnonzero(is_informative if drops_noise else is_varying)
         return self
 
     def _hold_groups(self, columns: np.ndarray, is_chosen: np.ndarray, seed: int) -> bool:

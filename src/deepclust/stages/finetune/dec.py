@@ -65,13 +65,10 @@ class FineTune(Tuner):
             centres = initial_centres(codes, n_clusters, init=self.init, distance=self.distance, seed=seed)
         scale = 1.0
         if self.spread:
-            nearest = (
-                in_parts(lambda part: DISTANCES[self.distance](part, centres), codes).amin(dim=1).numpy()
-            )
+            distances = in_parts(lambda part: DISTANCES[self.distance](part, centres), codes)
+            root_mean_square = float((distances.amin(dim=1).numpy() ** 2).mean() ** 0.5)
             # Rows that all sit on their centres must not blow the scale up.
-            scale = self.spread / max(
-                float((nearest**2).mean() ** 0.5), float(codes.numpy().std()) / 10, 1e-6
-            )
+            scale = self.spread / max(root_mean_square, float(codes.numpy().std()) / 10, 1e-6)
         return {"centres": nn.Parameter(centres), "scale": centres.new_tensor(scale)}
 
     def logits(self, state: State, codes: Tensor) -> Tensor:

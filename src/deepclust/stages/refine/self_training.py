@@ -21,15 +21,21 @@ from deepclust.training.trainer import Context
 
 Fraction = Annotated[float, Field(gt=0, le=1)]
 
+MAX_VOTERS, N_NEIGHBOURS = 15_000, 20
+PREDICTED_ROWS = 32
+
 
 def agreed_by_neighbours(codes: np.ndarray, labels: np.ndarray, share: float, seed: int) -> np.ndarray:
     """Return True for rows whose 20 neighbours agree with their label at `share` or more.
 
     The better half of each cluster always counts, so that a small or loose one is not trained away.
     """
-    voters = sample(len(codes), 15_000, seed)
+    voters = sample(len(codes), MAX_VOTERS, seed)
     votes = np.concatenate(
-        [labels[voters][positions] for _, positions in NeighbourIndex(codes[voters]).chunks(codes, 20)]
+        [
+            labels[voters][positions]
+            for _, positions in NeighbourIndex(codes[voters]).chunks(codes, N_NEIGHBOURS)
+        ]
     )
     agreement = (votes == labels[:, None]).mean(axis=1)
     trusted = agreement >= share
@@ -52,6 +58,11 @@ class SelfTrain(Refiner):
         Scales the warps.
     batch_size, learning_rate
         As in torch.
+
+    Attributes
+    ----------
+    floor_
+        The share that label smoothing taught the network to give every cluster, whatever the image.
     """
 
     steps: Count | None = None
@@ -61,8 +72,6 @@ class SelfTrain(Refiner):
     strength: NonNegative = 1.0
 
     takes = SMALL_IMAGES
-    floor_ = 0.0
-    """The share that label smoothing taught the network to give every cluster, whatever the image."""
 
     def fit(
         self, images: np.ndarray, codes: np.ndarray, labels: np.ndarray, n_clusters: int, context: Context
@@ -94,6 +103,8 @@ class SelfTrain(Refiner):
             return restore(small_cnn(self.shape_, self.n_clusters_), self.weights_, device)
 
     def predict_proba(self, images: np.ndarray, device: Device = "cpu") -> np.ndarray:
-        shares = in_batches(lambda batch: self._network(device)(batch).softmax(dim=1), images, 32, device)
+        shares = in_batches(
+            lambda batch: self._network(device)(batch).softmax(dim=1), images, PREDICTED_ROWS, device
+        )
         shares = np.maximum(shares - self.floor_, shares / 100)
         return shares / shares.sum(axis=1, keepdims=True)
