@@ -51,7 +51,7 @@ SWEEPS = {
 def sweeps(options: Options) -> Iterator[Run]:
     """The published methods beside their papers' figures.
 
-    All take days; --only names some, and each resumes.
+    They are long; --only names some, and each resumes.
     """
     environment = os.environ | {
         "OMP_NUM_THREADS": "1",

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from deepclust.describing.keywords import MAX_KEYWORDS
 from deepclust.engine.forward import Assignment, Batch, Forward, Stages
 from deepclust.engine.numbering import Numbering, cluster_names, summed_by_number
 from deepclust.errors import InputError
@@ -32,7 +33,6 @@ _ABOUT_EACH_ROW = (
 )
 """What could be turned back into the training rows, and so is never saved."""
 SCORED_ROWS = 3_000
-MAX_KEYWORDS = 8
 
 
 class Fitted(TransformerMixin):
@@ -281,9 +281,8 @@ class Fitted(TransformerMixin):
         if hasattr(self, "probabilities_"):
             self.probabilities_ = summed_by_number(self.probabilities_, numbers, count)
         initial = getattr(self, "initial_probabilities_", None)
-        if (
-            initial is not None and self.stages_.clusterer is None
-        ):  # The learned centres are then the clusters.
+        centres_are_clusters = self.stages_.clusterer is None
+        if initial is not None and centres_are_clusters:
             self.initial_probabilities_ = summed_by_number(initial, numbers, count)
         if self.keywords_:
             self.keywords_ = [

@@ -79,18 +79,20 @@ def cluster(
         text_model=text_model,
         text_prefix=text_prefix,
     )
-    layout = options.given(id=id_column, labels=labels, ignore=ignore, describe=describe, text=text)
-    layout |= options.given(time=time, window=window, stride=stride, series_rows=series_rows or None)
-    layout |= options.given(sheet=sheet, header=header, decimal=decimal, dayfirst=dayfirst)
+    read_options = options.given(id=id_column, labels=labels, ignore=ignore, describe=describe, text=text)
+    read_options |= options.given(time=time, window=window, stride=stride, series_rows=series_rows or None)
+    read_options |= options.given(sheet=sheet, header=header, decimal=decimal, dayfirst=dayfirst)
     folder = result_folder(source, out, overwrite=overwrite)
     from deepclust.cli import commands
 
     if like is None:
-        commands.cluster(source, folder, layout, model=model or "auto", kind=kind, prepare=prepare, **run)
+        commands.cluster(
+            source, folder, read_options, model=model or "auto", kind=kind, prepare=prepare, **run
+        )
         return
     old = commands.saved_model(like, trust, text_model)
     commands.check_agreement(old, model=model, kind=kind, prepare=prepare, ignore=ignore or [])
-    commands.refit(source, folder, old, layout, **run)
+    commands.refit(source, folder, old, read_options, **run)
 
 
 @app.command()
@@ -113,11 +115,16 @@ def predict(
     check_labels_file(out, [source, model_folder(model)], overwrite=overwrite)
     from deepclust.cli import commands
 
-    layout = options.given(
+    read_options = options.given(
         id=id_column, text=text, sheet=sheet, header=header, decimal=decimal, dayfirst=dayfirst
     )
     commands.predict(
-        commands.saved_model(model, trust, text_model), source, out, layout, join=join, overwrite=overwrite
+        commands.saved_model(model, trust, text_model),
+        source,
+        out,
+        read_options,
+        join=join,
+        overwrite=overwrite,
     )
 
 

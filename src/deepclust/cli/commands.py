@@ -28,13 +28,13 @@ def saved_model(path: Path, trusted: Sequence[str] | None, text_model: str | Non
     return load_model(path, trusted or (), text_model)
 
 
-def cluster(source: Path, folder: Path, layout: Mapping[str, Any], **settings: Any) -> None:
+def cluster(source: Path, folder: Path, read_options: Mapping[str, Any], **settings: Any) -> None:
     """Cluster a file afresh. The keywords are those of `cluster_file`."""
     with showing_progress():
         outcome = cluster_file(
             source,
             folder,
-            ReadOptions(**layout),
+            ReadOptions(**read_options),
             tracking=partial(tracking, Wandb.from_environment()),
             **settings,
         )
@@ -50,20 +50,20 @@ def check_agreement(old: DeepClustering, **asked: Any) -> None:
 
 
 def refit(
-    source: Path, folder: Path, old: DeepClustering, layout: Mapping[str, Any], **settings: Any
+    source: Path, folder: Path, old: DeepClustering, read_options: Mapping[str, Any], **settings: Any
 ) -> None:
     """Cluster a file like an old model. The keywords are those of `refit_file`."""
     with showing_progress():
-        outcome = refit_file(source, folder, old, layout, **settings)
+        outcome = refit_file(source, folder, old, read_options, **settings)
     show_outcome(outcome, folder)
 
 
 def predict(
-    model: DeepClustering, source: Path, out: Path, layout: Mapping[str, Any], **settings: Any
+    model: DeepClustering, source: Path, out: Path, read_options: Mapping[str, Any], **settings: Any
 ) -> None:
     """Label a file. The keywords are those of `predict_file`."""
     with showing_progress():
-        counts, drift = predict_file(model, source, out, layout, **settings)
+        counts, drift = predict_file(model, source, out, read_options, **settings)
     show_prediction(counts, drift, out)
 
 

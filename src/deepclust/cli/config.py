@@ -72,11 +72,10 @@ def build(description: Any) -> Any:
 def build_model(settings: dict[str, Any], dataset: "Dataset", cache_dir: str | None) -> "DeepClustering":
     """Return the estimator that some settings describe, for a data set."""
     from deepclust.pipeline import DeepClustering
-    from deepclust.runs.models import default_n_clusters
+    from deepclust.runs.models import n_clusters_for
 
-    n_clusters = settings["n_clusters"]
     return DeepClustering(
-        default_n_clusters(dataset) if n_clusters is None else n_clusters,
+        n_clusters_for(dataset, settings["n_clusters"]),
         random_state=settings["seed"],
         cache_dir=cache_dir,
         **{key: build(settings[key]) for key in MODEL_KEYS},

@@ -13,7 +13,7 @@ import pandas as pd
 from deepclust.drawing import short
 from deepclust.rows import MIN_SHARED
 
-MINUTE, HOUR, DAY = 60, 3_600, 86_400
+MINUTE, DAY = 60, 86_400
 MAX_TITLE = 40
 MIN_DIGITS = 3
 MAX_EXACT = 1e15

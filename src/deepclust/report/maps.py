@@ -132,18 +132,12 @@ def cluster_map(result: Result) -> Figure:
 
 def spaces(result: Result) -> Figure | None:
     """The rows before and after the last mapping, each in the plane that best keeps the clusters apart."""
-    stages = result.model.stages_
-    every = {"Input": result.batch.prepared}
-    if stages.has_own_codes:
-        every["Codes"] = result.batch.codes
-    if stages.manifold is not None:
-        every["Manifold"] = result.batch.embedding
-    if len(every) < 2:
+    if len(result.spaces) < 2:
         return None
-    panels = dict(list(every.items())[-2:])
+    panels = dict(list(result.spaces.items())[-2:])
     rows = Map(result)
     figure, axes = grid(1, 2, 10, 4.6)
     for axis, (title, points) in zip(axes[0], panels.items(), strict=True):
         rows.draw(axis, rows.view(points))
-        axis.set_title(title)
+        axis.set_title(title.capitalize())
     return figure

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from deepclust.describing.drift import Drift
-from deepclust.describing.measures import in_full
+from deepclust.describing.measures import Measure, in_full
 from deepclust.describing.profiles import Profile, told_apart
 from deepclust.drawing import short
 from deepclust.engine.forward import Batch
 from deepclust.engine.numbering import cluster_names, sizes_of
 from deepclust.io.dataset import Dataset
 from deepclust.kinds import Kind
+from deepclust.kinds.tables.measuring import of_frame
 from deepclust.pipeline import DeepClustering
 from deepclust.results.baseline import Baseline, plain_kmeans
 from deepclust.results.drift import drift_of
@@ -73,6 +74,21 @@ class Result:
         """The counts for these rows."""
         sizes = sizes_of(self.batch.labels, self.model.stages_.numbering.count)
         return Counts(len(self.batch.labels), sizes, int(self.batch.outliers.sum()))
+
+    @property
+    def spaces(self) -> dict[str, np.ndarray]:
+        """The rows in each space that the model has: "input", and perhaps "codes" and "manifold"."""
+        spaces = {"input": self.batch.prepared}
+        if self.model.stages_.has_own_codes:
+            spaces["codes"] = self.batch.codes
+        if self.model.stages_.manifold is not None:
+            spaces["manifold"] = self.batch.embedding
+        return spaces
+
+    @cached_property
+    def described(self) -> list[Measure]:
+        """The columns that were not clustered on, and that the clusters are to be described by."""
+        return [] if self.dataset.extras is None else of_frame(self.dataset.extras)
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:

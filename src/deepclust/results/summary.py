@@ -7,7 +7,6 @@ import numpy as np
 
 from deepclust.describing.profiles import Profile, shareable_summary, summary, told_apart
 from deepclust.engine.numbering import sizes_of
-from deepclust.kinds.tables.measuring import of_frame
 from deepclust.kinds.text.kind import Text
 from deepclust.pipeline import DeepClustering
 from deepclust.results.metrics import against_truth, label_free
@@ -62,7 +61,7 @@ def summarise(result: Result) -> Summary:
 
 
 def cluster_records(result: Result, *, shareable: bool) -> list[ClusterRecord]:
-    """Return what is said of each number.
+    """Return a record for each cluster number, with those that are out of use.
 
     What is `shareable` has no typical text, no row's ID, and no value that fewer than five rows have.
     """
@@ -75,7 +74,6 @@ def cluster_records(result: Result, *, shareable: bool) -> list[ClusterRecord]:
         if not shareable:
             records[cluster]["typical"] = _typical_texts(result, cluster)
 
-    extras = [] if result.dataset.extras is None else of_frame(result.dataset.extras)
     describe = shareable_summary if shareable else summary
     for cluster, profile in (_shareable_profiles(result) if shareable else result.profiles).items():
         record = records[cluster]
@@ -85,10 +83,9 @@ def cluster_records(result: Result, *, shareable: bool) -> list[ClusterRecord]:
             record["rule"] = profile.rule.text
             record["precision"] = profile.rule.precision
             record["recall"] = profile.rule.recall
-        if extras:
-            record["described"] = {
-                each.name: describe(each, result.batch.labels == cluster) for each in extras
-            }
+        if result.described:
+            is_member = result.batch.labels == cluster
+            record["described"] = {each.name: describe(each, is_member) for each in result.described}
     return records
 
 
@@ -118,15 +115,9 @@ def _status(model: DeepClustering) -> str:
 
 
 def _scores(result: Result) -> Scores:
-    batch, stages = result.batch, result.model.stages_
-    spaces = {"input": batch.prepared}
-    if stages.has_own_codes:
-        spaces["codes"] = batch.codes
-    if stages.manifold is not None:
-        spaces["manifold"] = batch.embedding
-    return against_truth(result.dataset.labels, batch.labels, batch.probabilities) | label_free(
-        spaces, batch.labels
-    )
+    batch = result.batch
+    scores = against_truth(result.dataset.labels, batch.labels, batch.probabilities)
+    return scores | label_free(result.spaces, batch.labels)
 
 
 def _noise_columns(result: Result, kept: np.ndarray) -> list[str]:

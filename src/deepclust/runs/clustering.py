@@ -20,7 +20,7 @@ from deepclust.pipeline import DeepClustering
 from deepclust.progress import watcher
 from deepclust.results.refitting import refit
 from deepclust.runs.job import UNFINISHED, Job, Outcome, Tracking, no_tracking
-from deepclust.runs.models import default_n_clusters, named_model
+from deepclust.runs.models import n_clusters_for, named_model
 from deepclust.runs.sources import checked_fingerprint, data_settings, open_for, options_for
 
 
@@ -52,7 +52,7 @@ def cluster_file(
         stream = replace(stream, sample=with_hint(stream.sample))
 
     def model_for(dataset: Dataset) -> DeepClustering:
-        count = default_n_clusters(dataset) if n_clusters is None else n_clusters
+        count = n_clusters_for(dataset, n_clusters)
         return clone(unfitted).set_params(
             n_clusters=count, random_state=seed, cache_dir=str(folder / UNFINISHED)
         )
@@ -60,6 +60,8 @@ def cluster_file(
     stages = {slot: getattr(unfitted, slot) for slot in SLOTS}
     settings = {"seed": seed, "n_clusters": n_clusters, "data": data_settings(source, options), "kind": kind}
     settings |= stages | {"prepare": unfitted.prepare and unfitted.prepare.get_params()}
+    choices = {"data": "file", "model": model, "kind": kind}
+    choices |= {slot: stage or "none" for slot, stage in stages.items()}
     job = Job(
         folder=folder,
         settings=settings,
@@ -69,10 +71,7 @@ def cluster_file(
         source=source,
         source_fingerprint=fingerprint,
         join=Join(source, options) if join else None,
-        about={
-            "choices": {"data": "file", "model": model, "kind": kind}
-            | {s: stages[s] or "none" for s in SLOTS}
-        },
+        about={"choices": choices},
         tracking=tracking,
     )
     return job.run_alone(overwrite=overwrite)

@@ -40,11 +40,10 @@ def named_model(name: str, kind: str = "auto", **preparation: Any) -> DeepCluste
     return METHODS[name](kind=kind, prepare=prepare)
 
 
-def default_n_clusters(dataset: Dataset) -> int | str:
-    """Return the number of true classes, if the data has any, or else "auto".
-
-    Labels give a fit nothing more.
-    """
+def n_clusters_for(dataset: Dataset, asked: int | str | None) -> int | str:
+    """Return what was asked for. By default that is the number of true classes, or with none, "auto"."""
+    if asked is not None:
+        return asked
     return dataset.n_classes if dataset.counts_classes and dataset.n_classes > 1 else "auto"
 
 

@@ -7,11 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from deepclust.describing.measures import DAY
 from deepclust.io.cells.column import Cells
 from deepclust.io.cells.parser import MIN_PARSED_SHARE, ColumnParser
 from deepclust.io.cells.words import MAX_VALUE_LENGTH
-
-DAY = 86_400
 
 _CLOCK = re.compile(
     r"(?P<hours>\d\d?)(?::(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?)?"

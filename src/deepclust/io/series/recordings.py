@@ -13,14 +13,13 @@ from deepclust.io.frames import flat_frame, named_frame
 from deepclust.io.options import ReadOptions
 from deepclust.io.parts import Part
 from deepclust.io.series.panels import are_series, as_series
-from deepclust.io.series.readings import Readings
+from deepclust.io.series.readings import MAX_CATEGORY_NUMBERS, Readings
 from deepclust.io.series.tables import from_long, rising_times
 from deepclust.io.series.windows import cut, window_advice
 from deepclust.io.tables import set_apart
 from deepclust.rows import as_numbers
 
 MIN_HINTED_ROWS, MAX_HINTED_COLUMNS, SURVEYED_ROWS = 500, 100, 2_000
-MAX_CATEGORY_NUMBERS = 10
 _CLOCK_NAME = re.compile(r"(?i)time|date|stamp|zeit|^(t|ts|secs?|seconds)\b")
 
 

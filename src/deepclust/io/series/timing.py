@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import median_filter, uniform_filter1d
 
-from deepclust.describing.measures import Scale
-from deepclust.io.cells.clocks import DAY, ClockParser, DurationParser
+from deepclust.describing.measures import DAY, Scale
+from deepclust.io.cells.clocks import ClockParser, DurationParser
 from deepclust.io.cells.column import Cells
 from deepclust.io.cells.dates import DateParser
 from deepclust.io.cells.numbers import NumberParser

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from deepclust.describing.measures import DAY
 from deepclust.errors import InputError
-from deepclust.io.cells.clocks import DAY, DurationParser
+from deepclust.io.cells.clocks import DurationParser
 from deepclust.io.cells.column import Cells
 from deepclust.io.dataset import Dataset
 from deepclust.io.images import are_grey_images

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from deepclust.describing.measures import DAY
 from deepclust.errors import InputError
-from deepclust.io.cells.clocks import DAY, ClockParser
+from deepclust.io.cells.clocks import ClockParser
 from deepclust.io.cells.column import Cells, categories
 from deepclust.io.cells.parser import ColumnParser
 from deepclust.io.cells.words import TRUTH
