@@ -108,6 +108,44 @@ def texts() -> Table:
     return table
 
 
+def best_levels() -> Table:
+    """`auto`'s default level beside whichever of its levels is nearest to the true classes."""
+    table = [["Data", "The default level", "The best of the levels"]]
+    for suite, title in SUITES.items():
+        scores = [
+            select(suite, variant=CHOSEN, method="auto", metric=each) for each in ("ari", "best_level_ari")
+        ]
+        if len(scores[1]):
+            table.append([title, *map(over_seeds, scores)])
+    return table
+
+
+def agreement() -> Table:
+    """How far two fits of a table agree."""
+    means = load("agreement").groupby("variant")["value"].mean()
+    return [
+        ["The second fit has", "Mean ARI between the two"],
+        *([how, f"{ari:.2f}"] for how, ari in means.items()),
+    ]
+
+
+def vectors() -> Table:
+    """Many wide rows, beside EVoC."""
+    table = [["Data", "Method", "ARI", "CPU seconds"]]
+    for (name, method), lines in load("vectors").groupby(["data", "method"]):
+        ari, seconds = (lines[lines["metric"] == metric] for metric in ("ari", "seconds"))
+        title = {"mnist": "MNIST's pixels", "made up": "200,000 made-up vectors"}[name]
+        table.append([title, method, over_seeds(ari), _total_seconds(seconds)])
+    return table
+
+
+def precision() -> Table:
+    """Labelling texts and photos in two precisions."""
+    seconds = load("precision").pivot_table(index="data", columns="variant", values="value")
+    lines = ([name, f"{row['bfloat16'] / row['float32']:.2f}"] for name, row in seconds.iterrows())
+    return [["Input", "Time in bfloat16, over float32's"], *lines]
+
+
 def digits() -> Table:
     """`auto` on USPS and MNIST, with no number of clusters."""
     table = [["Data", "Clusters chosen", "ARI"]]
@@ -308,6 +346,10 @@ TABLES: dict[str, Callable[[], Table]] = {
     ],
     "clubench": clubench,
     "texts": texts,
+    "best_levels": best_levels,
+    "agreement": agreement,
+    "vectors": vectors,
+    "precision": precision,
     "digits": digits,
     "levels": partial(scores_of, "levels", "Setting", "ari"),
     "search": partial(scores_of, "search", "Model", "ari"),

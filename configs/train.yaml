@@ -18,6 +18,8 @@ defaults:
 seed: 0
 n_clusters: null  # A number, auto, or 5..20. null is the number of true classes if there are any, else auto.
 max_clusters: null  # A ceiling for auto.
+min_cluster_size: null  # The fewest rows in a cluster, or under 1, a share of the rows.
+max_levels: 1  # The most levels of detail.
 sample_size: 100000  # The most rows that the manifold and the clusterer are fitted on.
 outlier_share: 0.01  # A far group up to this share of the rows is flagged, and gets no cluster.
 cache_dir: ${cache_folder:}  # null turns the stage cache and checkpoints off.

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from sklearn import cluster, decomposition, mixture
 from sklearn.base import clone
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, homogeneity_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -42,7 +42,10 @@ def test_every_combination_predicts_rows_whatever_comes_with_them(manifold, clus
     (old, new), truth = np.split(blobs[0], [120]), blobs[1]
     model = DeepClustering(3, encoder=None, manifold=manifold, clusterer=clusterer, random_state=0).fit(old)
     labels = model.predict(new)
-    assert adjusted_rand_score(truth[120:], labels) > (0.5 if clusterer == "hdbscan" else 0.85)
+    if clusterer == "hdbscan":  # It may cut a group up, or call its edge noise.
+        assert homogeneity_score(truth[120:][labels >= 0], labels[labels >= 0]) > 0.85
+    else:
+        assert adjusted_rand_score(truth[120:], labels) > 0.85
     np.testing.assert_array_equal(model.predict(old), model.labels_)
     np.testing.assert_array_equal(model.predict(new[::-1]), labels[::-1])
     assert [model.predict(row[None])[0] for row in new[:4]] == labels[:4].tolist()
@@ -142,10 +145,10 @@ def test_a_default_stages_setting_is_set_and_survives_cloning(method, name, valu
 
 
 def test_a_setting_reaches_the_stage_that_the_data_chooses(blobs):
-    model = AutoCluster(3).set_params(manifold__n_components=4).fit(blobs[0])
+    model = AutoCluster(3, kind="embeddings").set_params(manifold__n_components=4).fit(blobs[0])
     assert model.embedding_.shape == (150, 4)
     with pytest.raises(InputError, match="no manifold for this data, so n_components cannot be set"):
-        model.fit(blobs[0][:, :2])
+        model.set_params(kind="table").fit(blobs[0])
     with pytest.raises(InputError, match="has no manifold"):
         DEC().set_params(manifold__n_neighbors=5)
 

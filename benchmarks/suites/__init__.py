@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from benchmarks.records import Options, Run
-from benchmarks.suites import accuracy, deep, diagnostics, refits, scale, speed, sweeps
+from benchmarks.suites import accuracy, deep, diagnostics, refits, scale, speed, sweeps, vectors
 
 SUITES: dict[str, Callable[[Options], Iterator[Run]]] = {
     "tables": accuracy.tables,
@@ -16,6 +16,9 @@ SUITES: dict[str, Callable[[Options], Iterator[Run]]] = {
     "text": accuracy.text,
     "levels": accuracy.levels,
     "search": accuracy.search,
+    "agreement": accuracy.agreement,
+    "vectors": vectors.vectors,
+    "precision": vectors.precision,
     "verdict": diagnostics.verdict,
     "confidence": diagnostics.confidence,
     "outliers": diagnostics.outliers,

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from sklearn.metrics import adjusted_rand_score
 
 from benchmarks import peers
 from benchmarks.data import Labelled, sets
@@ -17,7 +18,7 @@ from deepclust.geometry.projections import pca_scores
 from deepclust.kinds import find_kind
 from deepclust.kinds.text import sentences
 from deepclust.results.metrics import against_truth
-from deepclust.rows import MIN_SHARED, Rows
+from deepclust.rows import MIN_SHARED, Rows, taken
 from deepclust.stages.prepare import Prepare
 
 GIVEN, CHOSEN = "K given", "K chosen"
@@ -113,6 +114,21 @@ def search(options: Options) -> Iterator[Run]:
         yield Run(data.name, "searched", against_truth(truth, best.labels_), GIVEN, seed)
 
 
+def agreement(options: Options) -> Iterator[Run]:
+    """The ARI between two fits of each of the 64 tables: with another seed and order, and on 90%
+    of the rows.
+    """
+    for data in itertools.chain(sets("tables", options), sets("tables-2", options)):
+        order = np.random.default_rng(0).permutation(len(data.truth))
+        first = AutoCluster(random_state=0).fit(data.rows).labels_
+        for variant, rows in {
+            "another seed and order": order,
+            "90% of the rows": order[len(order) // 10 :],
+        }.items():
+            second = AutoCluster(random_state=1).fit(taken(data.rows, rows)).labels_
+            yield Run(data.name, "auto", {"ari": adjusted_rand_score(first[rows], second)}, variant)
+
+
 def _beside_peers(suite: str, options: Options) -> Iterator[Run]:
     """Peers get deepclust's prepared rows, on their first principal components, and run with the
     first seed.
@@ -136,7 +152,8 @@ def _runs(method: peers.Peer, data: Labelled, rows: Rows, seeds: tuple[int, ...]
     if method.chooses_count:
         counts[CHOSEN] = None
     for seed, (variant, count) in itertools.product(seeds, counts.items()):
-        labels, seconds = timed(method.fit, rows, count, seed)
+        found, seconds = timed(method.fit, rows, count, seed)
+        labels, *levels = found.T if found.ndim == 2 else [found]
         scores = against_truth(data.truth, labels)
         values = {
             "ari": scores["ari"],
@@ -144,11 +161,15 @@ def _runs(method: peers.Peer, data: Labelled, rows: Rows, seeds: tuple[int, ...]
             "clusters": len(set(labels)),
             "seconds": seconds,
         }
+        if levels:
+            values["best_level_ari"] = max(against_truth(data.truth, each)["ari"] for each in levels)
         yield Run(data.name, method.name, values, variant, seed)
 
 
 def _auto(rows: Rows, count: int | None, seed: int) -> np.ndarray:
-    return AutoCluster(count or "auto", random_state=seed).fit_predict(rows)
+    """Return the labels, and beside them those of each level."""
+    model = AutoCluster(count or "auto", random_state=seed).fit(rows)
+    return np.c_[model.labels_, model.level_labels_]
 
 
 def _topics(texts: list[str], vectors: np.ndarray, count: int | None, seed: int) -> np.ndarray:

@@ -61,9 +61,10 @@ def _repeat(data: Labelled, count: int | str, rng: np.random.Generator) -> pd.Da
         [data.rows[row] for row in drawn] if isinstance(data.rows, list) else data.rows.take(drawn, axis=0)
     )
     again = AutoCluster(count, random_state=1).fit(resample).predict(data.rows)
-    found = model.forward(data.rows).found
-    own_share = model.stages_.membership.transform(model.codes_)[np.arange(n_rows), found]
-    features = pd.DataFrame(model.stages_.calibrator.features(own_share, found)).add_prefix("feature ")
+    forward = model.forward(data.rows)
+    found = forward.found
+    own_share = forward.membership[np.arange(n_rows), found]
+    features = pd.DataFrame(model.stages_.level.calibrator.features(own_share, found)).add_prefix("feature ")
     kept = keeps_cluster(renumbered(model.labels_), renumbered(again))
     return features.assign(stated=model.confidence_, kept=kept, weight=1 / n_rows)
 

@@ -5,4 +5,5 @@ defaults:
   - override /manifold: auto
   - override /clusterer: auto
   - override /refine: auto
-sample_size: 15000
+max_levels: 4
+sample_size: auto

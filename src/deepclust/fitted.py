@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from deepclust.describing.keywords import MAX_KEYWORDS
 from deepclust.engine.forward import Assignment, Batch, Forward, Stages
-from deepclust.engine.numbering import Numbering, cluster_names, summed_by_number
+from deepclust.engine.numbering import Change, Numbering, cluster_names, summed_by_number
 from deepclust.errors import InputError
 from deepclust.geometry.partitions import silhouettes
 from deepclust.kinds import Kind
@@ -26,7 +26,7 @@ from deepclust.training.trainer import Device, Hardware, Trainer
 _ABOUT_EACH_ROW = (
     "prepared_",
     "codes_",
-    "embedding_",
+    "known_embedding_",
     "probabilities_",
     "initial_probabilities_",
     "rows_fingerprint_",
@@ -41,15 +41,49 @@ class Fitted(TransformerMixin):
     if TYPE_CHECKING:
         stages_: Stages
         preparer_: Kind
-        keywords_: list[list[str]]
-        given_names_: dict[int, str]
+        changes_: list[Change] | None
         initial_probabilities_: np.ndarray | None
         rows_fingerprint_: str | None
 
     @property
     def n_clusters_(self) -> int:
         """How many clusters there are. After an edit or a refit, their numbers may have gaps."""
-        return len(self.stages_.numbering.in_use)
+        return self.stages_.level.n_clusters
+
+    @property
+    def levels_(self) -> list[int]:
+        """The number of clusters at each level, from coarse to fine."""
+        return [level.n_clusters for level in self.stages_.levels]
+
+    @property
+    def keywords_(self) -> list[list[str]]:
+        """For texts, each number's keywords."""
+        return self.stages_.level.keywords
+
+    @keywords_.setter
+    def keywords_(self, keywords: list[list[str]]) -> None:
+        self.stages_ = self.stages_.with_level(keywords=keywords)
+
+    @property
+    def given_names_(self) -> dict[int, str]:
+        """The names that the user gave, by the clusters' numbers."""
+        return self.stages_.level.given_names
+
+    @given_names_.setter
+    def given_names_(self, names: dict[int, str]) -> None:
+        self.stages_ = self.stages_.with_level(given_names=names)
+
+    @property
+    def labels_(self) -> np.ndarray:
+        """Each training row's cluster."""
+        return self.level_labels_[:, self.stages_.chosen].astype(np.int64)
+
+    @property
+    def embedding_(self) -> np.ndarray:
+        """The training rows after the manifold. They are placed there when first asked for."""
+        if self.known_embedding_ is None:
+            self.known_embedding_ = flat(self.stages_.embedded(self.codes_))
+        return self.known_embedding_
 
     @property
     def names_(self) -> list[str]:
@@ -75,9 +109,10 @@ class Fitted(TransformerMixin):
             probabilities=self.probabilities_,
             confidence=self.confidence_,
             outliers=self.outliers_,
+            level_labels=self.level_labels_,
             prepared=self.prepared_,
             codes=self.codes_,
-            embedding=self.embedding_,
+            embedding=self.known_embedding_,
             initial_probabilities=self.initial_probabilities_,
             is_training=True,
         )
@@ -90,14 +125,62 @@ class Fitted(TransformerMixin):
         batch : Batch
             What the stages make of those rows.
         """
-        self.labels_ = batch.labels
+        self.level_labels_ = batch.level_labels
         self.probabilities_ = batch.probabilities
         self.confidence_ = batch.confidence
         self.outliers_ = batch.outliers
         self.prepared_ = batch.prepared
         self.codes_ = batch.codes
-        self.embedding_ = batch.embedding
+        self.known_embedding_: np.ndarray | None = batch.embedding
         self.initial_probabilities_ = batch.initial_probabilities
+
+    def at_level(self, n_clusters: int) -> Self:
+        """Return the model at another of its `levels_`. Nothing is fitted, and this model stays as it is.
+
+        Parameters
+        ----------
+        n_clusters
+            That level's number of clusters.
+        """
+        check_is_fitted(self)
+        if isinstance(n_clusters, bool) or n_clusters not in self.levels_:
+            levels = ", ".join(map(str, self.levels_))
+            raise InputError(f"There is no level of {n_clusters!r} clusters. The levels have {levels}.")
+        model = copy.copy(self)
+        if n_clusters == self.n_clusters_:
+            return model
+        model.stages_ = replace(self.stages_, chosen=self.levels_.index(n_clusters))
+        model.changes_ = None
+        if hasattr(self, "codes_"):
+            model.label_again()
+        else:  # A loaded model has no rows to work that out from.
+            vars(model).pop("confidence_", None)
+        return model
+
+    def label_again(self) -> None:
+        """Bring the attributes about each training row up to date, after a change to the levels."""
+        without_detectors = replace(self.stages_, detectors=())
+        forward = Forward(
+            without_detectors, self.prepared_, self.device, codes=self.codes_, embedding=self.known_embedding_
+        )
+        batch = replace(
+            forward.batch(), outliers=self.outliers_, initial_probabilities=self.initial_probabilities_
+        )
+        self.keep_training_batch(batch)
+
+    def keep_nested_levels(self) -> None:
+        """Drop the levels that an edit of the one in use has left crossing it, or with as many clusters."""
+        own = self.stages_.level
+        kept = [
+            position
+            for position, level in enumerate(self.stages_.levels)
+            if level is own
+            or (level.n_clusters != own.n_clusters and (level.is_within(own) or own.is_within(level)))
+        ]
+        kept.sort(key=lambda position: self.levels_[position])
+        levels = tuple(self.stages_.levels[position] for position in kept)
+        self.level_labels_ = self.level_labels_[:, kept]
+        self.stages_ = replace(self.stages_, levels=levels, chosen=kept.index(self.stages_.chosen))
 
     def batch(self, X: Any, *, check: bool = True) -> Batch:
         """Return what `assign` does, with the rows in each space. The training rows are not worked out again.
@@ -276,20 +359,19 @@ class Fitted(TransformerMixin):
         """
         numbers = np.asarray(numbers)
         count = max(count, int(numbers.max()) + 1)
-        self.stages_ = replace(self.stages_, numbering=self.stages_.numbering.changed(numbers, count))
-        self.labels_ = Numbering(numbers, count).labels(self.labels_)
+        self.stages_ = self.stages_.with_level(numbering=self.stages_.numbering.changed(numbers, count))
+        labels = Numbering(numbers, count).labels(self.labels_)
+        self.level_labels_ = self.level_labels_.copy()
+        self.level_labels_[:, self.stages_.chosen] = labels
         if hasattr(self, "probabilities_"):
             self.probabilities_ = summed_by_number(self.probabilities_, numbers, count)
-        initial = getattr(self, "initial_probabilities_", None)
-        centres_are_clusters = self.stages_.clusterer is None
-        if initial is not None and centres_are_clusters:
-            self.initial_probabilities_ = summed_by_number(initial, numbers, count)
         if self.keywords_:
             self.keywords_ = [
                 _merged_keywords(self.keywords_, np.flatnonzero(numbers == n)) for n in range(count)
             ]
         lowest_last = sorted(self.given_names_.items(), reverse=True)
         self.given_names_ = {int(numbers[old]): name for old, name in lowest_last}
+        self.keep_nested_levels()
         return self
 
     def _forward(self, values: np.ndarray) -> Forward:

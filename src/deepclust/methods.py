@@ -111,4 +111,5 @@ class AutoCluster(DeepClustering):
     manifold = "auto"
     clusterer = "auto"
     refine = "auto"
-    sample_size = 15_000
+    max_levels = 4
+    sample_size = "auto"

@@ -1,11 +1,12 @@
 """The estimator. Every model is a setting of it, and the command line builds this same object."""
 
+import math
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import field
+from dataclasses import field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,7 @@ from sklearn.utils import ClassifierTags, Tags, check_random_state
 
 from deepclust.describing.drift import DriftReference
 from deepclust.engine.fitting import Fit, Request, cluster_range, fit_stages
-from deepclust.engine.numbering import Change, by_size, sizes_of
+from deepclust.engine.numbering import Change
 from deepclust.engine.plan import SLOTS, Plan, as_object, make_plan
 from deepclust.engine.preparing import prepare_rows
 from deepclust.engine.runner import Runner
@@ -24,13 +25,15 @@ from deepclust.fitted import Fitted
 from deepclust.geometry.spaces import Space, has_content
 from deepclust.io.dataset import Dataset
 from deepclust.kinds import Kind, find_kind
-from deepclust.rows import MIN_SHARED, Rows, distinct
+from deepclust.rows import MIN_SHARED, Rows, count_distinct
 from deepclust.settings import Count, Settings
 from deepclust.stages.prepare import Prepare
 from deepclust.storage import archive
 from deepclust.storage.fingerprint import fingerprint
 from deepclust.training.trainer import Hardware, Trainer
 
+SAMPLE_SIZE = 15_000
+"""What "auto" means, unless the recipe has a size."""
 _DEFAULTS = {"prepare": Prepare, "trainer": Trainer}
 _NESTED = (*SLOTS, *_DEFAULTS)
 """The parameters that have parameters of their own."""
@@ -56,7 +59,12 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
     prepare, trainer
         How input is scaled, and where networks train.
     sample_size
-        The most rows that the manifold and the clusterer are fitted on. All rows get labels.
+        The most rows that the manifold and the clusterer are fitted on. All rows get labels. "auto" is 75,000
+        for texts, embeddings and wide tables, and 15,000 for the rest.
+    max_levels
+        The most levels of detail that a fit gives, up to four.
+    min_cluster_size
+        The fewest rows that a cluster may have, at any level: a number, or under 1, a share of the rows.
     outlier_share
         A far group no larger than this share is flagged and gets no cluster of its own. 0 turns that off.
     cache_dir
@@ -72,6 +80,8 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         What `assign` gives for the training rows.
     n_clusters_, choice_
         The number of clusters, and with "auto", how it was chosen.
+    levels_
+        The number of clusters at each level, from coarse to fine. `at_level` takes another of them.
     structure_
         Whether the data has groups: "separate", "overlapping" or "none".
     kind_, preparer_
@@ -103,7 +113,9 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
     refine: Any = None
     trainer: Trainer | None = None
     max_clusters: Annotated[int, Field(ge=2)] | None = None
-    sample_size: Count = 100_000
+    min_cluster_size: Count | Annotated[float, Field(gt=0, lt=1)] | None = None
+    max_levels: Annotated[int, Field(ge=1, le=4)] = 1
+    sample_size: Count | Literal["auto"] = 100_000
     outlier_share: Annotated[float, Field(ge=0, le=0.2)] = 0.01
     random_state: Annotated[int, Field(ge=0)] | np.random.RandomState | None = None
     cache_dir: str | Path | None = None
@@ -136,16 +148,22 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         self.check()
         runner = Runner(self._seed(), (self.trainer or Trainer()).check())
         fewest, most = cluster_range(self.n_clusters, self.max_clusters)
+        kind, rows, prepared = self._prepare(runner, X, fewest)
+        recipe = kind.recipe(prepared.values) | {"autoencoder": kind.autoencoder}
         request = Request(
             fewest=fewest,
             most=most,
-            sample_size=self.sample_size,
+            sample_size=recipe.get("sample_size", SAMPLE_SIZE)
+            if self.sample_size == "auto"
+            else self.sample_size,
             outlier_share=self.outlier_share,
+            max_levels=self.max_levels,
+            min_size=self._min_size(len(prepared)),
             labels=labels,
         )
-        kind, rows, prepared = self._prepare(runner, X, fewest)
         request.check_labels(len(prepared))
-        plan = self._plan(kind, prepared)
+        request.check_min_size(len(prepared))
+        plan = make_plan(self.get_params(deep=False), recipe, prepared.values.shape[1:], kind.name)
         runner.hardware = Hardware(runner.trainer, uses_torch=kind.uses_torch or plan.uses_torch)
         with runner.hardware.confined():
             fit = fit_stages(runner, plan, prepared, request)
@@ -154,7 +172,11 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         self.keep_training_batch(fit.batch)
         self._keep_description(kind, rows, fit)
         self._keep_feature_names(X)
-        return self.renumber(by_size(sizes_of(self.labels_, fit.stages.n_clusters)))
+        return self
+
+    def _min_size(self, n_rows: int) -> int:
+        size = self.min_cluster_size or 0
+        return math.ceil(size * n_rows - 1e-9) if size < 1 else int(size)
 
     def _prepare(self, runner: Runner, X: Any, min_clusters: int) -> tuple[Kind, Rows, Space]:
         """Return the fitted kind of data, its rows, and those rows as prepared."""
@@ -167,7 +189,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
             values = prepare_rows(runner, kind, rows, self._preparation(), self.cache_dir)
         is_filled = has_content(values, kind.metric)
         filled = values if is_filled.all() else values[is_filled]
-        _check_enough(len(distinct(filled)), min_clusters, "distinct row")
+        _check_enough(count_distinct(filled, enough=max(min_clusters, 2)), min_clusters, "distinct row")
         is_table = values.ndim == 2 and kind.metric == "euclidean"
         return kind, rows, Space(values, kind.metric, are_columns=is_table, is_weighted=kind.is_weighted)
 
@@ -176,10 +198,6 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         encoder = as_object("encoder", self.encoder)
         decided = encoder.preparation() if encoder and hasattr(encoder, "preparation") else {}
         return clone(self.prepare or Prepare()).set_params(**decided).check()
-
-    def _plan(self, kind: Kind, prepared: Space) -> Plan:
-        recipe = kind.recipe(prepared.values) | {"autoencoder": kind.autoencoder}
-        return make_plan(self.get_params(deep=False), recipe, prepared.values.shape[1:], kind.name)
 
     def _keep_stages(self, fit: Fit, plan: Plan, runner: Runner) -> None:
         """Keep the fitted stages, and the record of how they were found."""
@@ -197,7 +215,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
 
     def _keep_description(self, kind: Kind, rows: Rows, fit: Fit) -> None:
         """Keep what was learned about the input, and about each cluster in the input's own terms."""
-        values, n_clusters = fit.batch.prepared, fit.stages.n_clusters
+        values = fit.batch.prepared
         if fit.stages.encoder is not None and hasattr(fit.stages.encoder, "kept_"):
             kind.mark_used(fit.stages.encoder.kept_)
         self.kind_ = kind.name
@@ -206,9 +224,13 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         self.n_features_in_ = getattr(kind, "n_features_in_", values.shape[1])
         self.reading_: dict[str, Any] = {}
         self.rows_fingerprint_ = fingerprint(rows) if kind.costly else None
-        self.keywords_ = kind.keywords(rows, self.labels_, n_clusters, MIN_SHARED)
-        self.given_names_ = {}
-        self.mean_series_ = fit.prototypes.centres(values, n_clusters) if kind.timed else None
+        levels = (
+            replace(level, keywords=kind.keywords(rows, labels, level.numbering.count, MIN_SHARED))
+            for level, labels in zip(fit.stages.levels, fit.batch.level_labels.T, strict=True)
+        )
+        self.stages_ = replace(fit.stages, levels=tuple(levels))
+        n_found = int(fit.stages.parents.max()) + 1
+        self.mean_series_ = fit.prototypes.centres(values, n_found) if kind.timed else None
         measures = kind.sampled_measures(Dataset(name="", rows=rows))
         self.drift_reference_: DriftReference | None = DriftReference.of(measures)
 

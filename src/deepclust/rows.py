@@ -18,6 +18,7 @@ MAX_VALUES = 1_000_000_000
 MAX_COLUMNS = 100_000
 SMALL_IMAGE_SIDE = 64
 """Images with no longer side are glyphs or icons, and not photos."""
+GOLDEN_RATIO = (1 + 5**0.5) / 2
 MIN_SHARED = 5
 """A saved model and result.json hold no value that fewer rows have, as it could point to a person."""
 
@@ -146,9 +147,26 @@ def distinct(values: np.ndarray) -> np.ndarray:
     return np.sort(np.unique(hashes(values), return_index=True)[1])
 
 
+def count_distinct(values: np.ndarray, enough: int) -> int:
+    """Return how many distinct rows there are, or any number from `enough` up once so many are found."""
+    count = len(distinct(values[: 10 * enough]))
+    return count if count >= enough else len(distinct(values))
+
+
 def sample(count: int, size: int, seed: int | None, weights: np.ndarray | None = None) -> np.ndarray:
     """Return `size` of `count` positions at random, in order; all of them where there are no more."""
     if count <= size:
         return np.arange(count)
     chances = None if weights is None or not np.ptp(weights) else weights / weights.sum()
     return np.sort(np.random.default_rng(seed).choice(count, size, replace=False, p=chances))
+
+
+def evenly(count: int, size: int) -> np.ndarray:
+    """Return `size` of `count` positions, spread evenly and in order; all of them where there are no more.
+
+    They are those with the least fractional part of i / φ. Equal steps would fall in with rows that take
+    turns.
+    """
+    if count <= size:
+        return np.arange(count)
+    return np.sort((np.arange(count) / GOLDEN_RATIO % 1).argpartition(size)[:size])

@@ -4,28 +4,25 @@ from sklearn.datasets import load_digits
 from sklearn.manifold import trustworthiness
 
 from deepclust import DeepClustering
+from deepclust.geometry.graph import neighbour_graph
 from deepclust.stages.manifolds import Forces
-from deepclust.stages.manifolds.forces import memberships
 
 
 @pytest.mark.filterwarnings("ignore::ImportWarning")
 def test_the_graph_is_umaps():
     from umap.umap_ import fuzzy_simplicial_set
 
-    from deepclust.geometry.neighbours import neighbour_graph
-
     points = np.random.default_rng(0).normal(size=(60, 3)).astype(np.float32)
-    distances, positions = neighbour_graph(points, 8)
-    distances[:, 0] = 0
+    graph = neighbour_graph(points, 8)
     theirs = fuzzy_simplicial_set(
         points,
         8,
         np.random.RandomState(0),
         "euclidean",
-        knn_indices=positions,
-        knn_dists=distances.astype(np.float32),
+        knn_indices=graph.positions,
+        knn_dists=graph.distances.astype(np.float32),
     )[0]
-    np.testing.assert_allclose(memberships(points, 8).toarray(), theirs.toarray(), atol=2e-3)
+    np.testing.assert_allclose(graph.memberships().toarray(), theirs.toarray(), atol=2e-3)
 
 
 def test_neighbours_stay_neighbours_and_a_seed_repeats():

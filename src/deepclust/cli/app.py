@@ -41,6 +41,7 @@ def _shared_options(
 def cluster(
     source: options.Source,
     k: options.Count = None,
+    min_size: options.MinSize = None,
     model: options.Model = None,
     kind: options.Kind = "auto",
     id_column: options.Id = None,
@@ -69,7 +70,8 @@ def cluster(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Cluster your own data, and write labels, a report and a model."""
-    run = {"n_clusters": options.n_clusters(k), "seed": seed, "join": join, "overwrite": overwrite}
+    run = {"n_clusters": options.n_clusters(k), "min_size": options.min_size(min_size), "seed": seed}
+    run |= {"join": join, "overwrite": overwrite}
     prepare = options.given(
         roles=dict(options.parsed(role, "--role", "COLUMN=ROLE", partial(options.setting, parse=str))),
         weights=dict(
@@ -131,6 +133,9 @@ def predict(
 @app.command()
 def edit(
     result: Annotated[Path, Argument(help="The folder of an earlier run. It stays as it is.")],
+    level: Annotated[
+        int | None, Option(min=1, help="Take the level that has this many clusters, with no new fit.")
+    ] = None,
     name: Annotated[list[str] | None, Option(help='2="Night owls". Repeat for more.')] = None,
     merge: Annotated[
         list[str] | None, Option(help="3,5 makes them one, with the lowest number. Repeatable.")
@@ -145,18 +150,19 @@ def edit(
     out: options.Out = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Merge, split and name a result's clusters, in that order, and write a new result."""
+    """Take a level, and merge, split and name its clusters, in that order, and write a new result."""
     groups = options.parsed(merge, "--merge", "numbers such as 3,5", options.numbers)
     pieces = dict(options.parsed(split, "--split", "a number, or 4:3 for three pieces", options.pieces))
     names = dict(options.parsed(name, "--name", "NUMBER=NAME", options.numbered_name))
-    if not (groups or pieces or names):
-        raise typer.BadParameter("there is nothing to do. Give --name, --merge or --split.")
+    if not (level or groups or pieces or names):
+        raise typer.BadParameter("there is nothing to do. Give --level, --name, --merge or --split.")
     folder = result_folder(result, out, overwrite=overwrite)
     from deepclust.cli import commands
 
     commands.edit(
         result,
         folder,
+        level,
         groups,
         pieces,
         names,

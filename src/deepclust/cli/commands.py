@@ -13,7 +13,7 @@ from deepclust.cli.tracking import Wandb, tracking
 from deepclust.io.dataset import Dataset
 from deepclust.io.options import ReadOptions
 from deepclust.pipeline import DeepClustering
-from deepclust.results.editing import Merge, Rename, Split
+from deepclust.results.editing import Edit, Merge, Rename, Split, TakeLevel
 from deepclust.results.records import Record
 from deepclust.runs.agreement import contradictions
 from deepclust.runs.clustering import cluster_file, refit_file
@@ -70,6 +70,7 @@ def predict(
 def edit(
     old: Path,
     folder: Path,
+    level: int | None,
     merge: Sequence[Sequence[int]],
     split: Mapping[int, int],
     names: Mapping[int, str],
@@ -78,7 +79,8 @@ def edit(
     """Edit a result. The keywords are those of `edit_result`."""
     sys.path.append(str(Path.cwd()))
     with showing_progress():
-        edits = (Merge(merge), Split(split), Rename(names))
+        edits: list[Edit] = [TakeLevel(level)] if level else []
+        edits += [Merge(merge), Split(split), Rename(names)]
         outcome = edit_result(old, folder, edits, read_named=_read_named, **settings)
     show_outcome(outcome, folder)
 

@@ -25,7 +25,8 @@ CONFIGS = _PACKAGED if (_PACKAGED / "train.yaml").exists() else Path(__file__).p
 """The package's own copy when installed from a wheel, and the checkout's when editable."""
 
 GROUPS = ("data", "model", "kind", "encoder", "finetune", "manifold", "clusterer", "refine")
-MODEL_KEYS = ("prepare", *GROUPS[2:], "trainer", "max_clusters", "sample_size", "outlier_share")
+LIMITS = ("max_clusters", "min_cluster_size", "max_levels", "sample_size", "outlier_share")
+MODEL_KEYS = ("prepare", *GROUPS[2:], "trainer", *LIMITS)
 
 
 def compose(overrides: list[str]) -> DictConfig:

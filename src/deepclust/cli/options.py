@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -26,6 +27,9 @@ Out = Annotated[Path | None, Option(help="The folder to write. Default: a new on
 Count = Annotated[
     str | None,
     Option("-k", help="How many clusters: 5, 5..20 or auto. Default: as many as --labels has, else auto."),
+]
+MinSize = Annotated[
+    str | None, Option(help="The smallest that a cluster may be, at any level: 50 rows, or 5%.")
 ]
 Model = Annotated[
     str | None,
@@ -64,6 +68,21 @@ def n_clusters(text: str | None) -> int | str | None:
             f"{text!r} is not a positive whole number, a range such as 5..20, or auto.", param_hint="-k"
         )
     return int(text) if text and text.isdecimal() else text
+
+
+def min_size(text: str | None) -> int | float | None:
+    """Read --min-size, as a number of rows or a share."""
+    if text is None:
+        return None
+    if re.fullmatch(r"0*[1-9][0-9]*", text):
+        return int(text)
+    with suppress(ValueError):
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        if 0 < share < 1:
+            return share
+    raise typer.BadParameter(
+        f"{text!r} is not a number of rows, or a share such as 5%.", param_hint="--min-size"
+    )
 
 
 def given(**options: object) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from deepclust.progress import Watcher, watching
 
 if TYPE_CHECKING:  # These take a second to import, and `deepclust --help` passes through this file.
     from deepclust.describing.drift import Drift
+    from deepclust.report.wording import TreeLine
     from deepclust.results.records import ClusterRecord, Summary
     from deepclust.results.result import Counts
     from deepclust.runs.job import Outcome
@@ -26,6 +27,7 @@ if TYPE_CHECKING:  # These take a second to import, and `deepclust --help` passe
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 MAX_LINES = 60
 MAX_CLUSTERS = 20
+MAX_TREE_CLUSTERS = 30
 MAX_SHARES = 30
 MAX_QUOTED = 100
 QUIET_SECONDS = 30
@@ -153,7 +155,7 @@ def scores_line(metrics: Mapping[str, Any]) -> str:
 
 def show_outcome(outcome: "Outcome", folder: Path) -> None:
     """Print what a run found and where it is, and raise whatever went wrong."""
-    from deepclust.report.wording import changes, remarks
+    from deepclust.report.wording import changes, remarks, tree_lines
 
     if outcome.error is not None:
         raise DeepclustError(outcome.error)
@@ -161,6 +163,7 @@ def show_outcome(outcome: "Outcome", folder: Path) -> None:
     clusters = {number: cluster for number, cluster in enumerate(outcome.clusters) if cluster["size"]}
     are_topics = "keywords" in outcome.clusters[0]
     console.print()
+    _show_tree(tree_lines(summary | {"tree": outcome.tree}), summary["levels"])
     for number in list(clusters)[: None if are_topics else MAX_CLUSTERS]:
         _show_cluster(number, clusters[number])
 
@@ -183,6 +186,20 @@ def show_outcome(outcome: "Outcome", folder: Path) -> None:
     console.print("\n" + "\n".join(map(plain, lines)))
     if outcome.join_error:
         raise DeepclustError(f"The result is saved, but {outcome.join_error}")
+
+
+def _show_tree(lines: "list[TreeLine]", levels: list[int]) -> None:
+    """Print the levels, as far down as fits on a screen."""
+    shown = [count for count in levels if count <= MAX_TREE_CLUSTERS]
+    if len(shown) < 2:
+        return
+    console.print("Levels of detail, with each cluster's number at each:")
+    console.print("".join(f"{f'of {count}':>7}" for count in shown) + "  share")
+    for line in (each for each in lines if each.numbers.keys() & shown):
+        numbers = "".join(f"{line.numbers.get(count, ''):>7}" for count in shown)
+        indent = "  " * (line.depth - 1) + "- " if line.depth else ""
+        console.print(f"{numbers}  {line.share:5.0%}  {indent}{plain(line.text)[:MAX_QUOTED]}")
+    console.print()
 
 
 def _show_cluster(number: int, cluster: "ClusterRecord") -> None:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
 from typing import Literal
@@ -46,6 +46,10 @@ class Measure:
     values: np.ndarray
     scale: Scale = "number"
     unit: str = ""
+
+    def at(self, rows: np.ndarray) -> "Measure":
+        """Return the measure of some of the rows."""
+        return replace(self, values=self.values[rows])
 
     @property
     def title(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -50,20 +50,53 @@ def profiles(measures: Sequence[Measure], labels: np.ndarray, clusters: Iterable
 
 
 def _profile(measures: Sequence[Measure], strength: np.ndarray, inside: np.ndarray) -> Profile:
-    strongest = [n for n in np.argsort(-strength, kind="stable")[:N_CANDIDATES] if strength[n] > 0]
-    rule = best_rule([each for n in strongest for each in conditions_on(measures[n], inside)], inside)
-    chance = 1 / np.sqrt(inside.sum())
-    notable = strongest[:1] + [n for n in strongest[1:] if strength[n] >= MIN_STRENGTH + chance]
+    rule = best_rule(
+        [each for n in _strongest(strength) for each in conditions_on(measures[n], inside)], inside
+    )
+    notable = _notable(strength, inside)
     # The rule's columns tell it from the clusters that are most like it, and so come first.
     in_rule = [n for n in notable if rule and measures[n].name in rule.columns]
     order = list(dict.fromkeys([*in_rule, *notable]))[:MAX_TRAITS]
     traits = [compare(measures[n], inside) for n in order]
-    describing = traits[: max(len(in_rule), MIN_DESCRIBING)]
+    return replace(_described_by(traits[: max(len(in_rule), MIN_DESCRIBING)]), rule=rule, traits=traits)
+
+
+def contrasts(measures: Sequence[Measure], labels: np.ndarray) -> dict[int, Profile]:
+    """Return a description, with no rule, of how each cluster differs from the others.
+
+    Rows of -1 take no part.
+    """
+    rows = np.flatnonzero(labels >= 0)
+    clusters, labels = np.unique(labels[rows], return_inverse=True)
+    if len(clusters) < 2 or not measures:
+        return {}
+    measures = [each.at(rows) for each in measures]
+    by_cluster = np.transpose([strengths(each, labels, len(clusters)) for each in measures])
+    found = {}
+    for position, cluster in enumerate(clusters.tolist()):
+        inside = labels == position
+        traits = [
+            compare(measures[n], inside) for n in _notable(by_cluster[position], inside)[:MIN_DESCRIBING]
+        ]
+        found[cluster] = _described_by(traits)
+    return found
+
+
+def _notable(strength: np.ndarray, inside: np.ndarray) -> list[int]:
+    """Return the strongest measure, and those of the next that are strong enough."""
+    strongest = _strongest(strength)
+    chance = 1 / np.sqrt(inside.sum())
+    return strongest[:1] + [n for n in strongest[1:] if strength[n] >= MIN_STRENGTH + chance]
+
+
+def _strongest(strength: np.ndarray) -> list[int]:
+    return [n for n in np.argsort(-strength, kind="stable")[:N_CANDIDATES] if strength[n] > 0]
+
+
+def _described_by(traits: list[Trait]) -> Profile:
     return Profile(
-        description="; ".join(trait.phrase for trait in describing),
-        rule=rule,
-        traits=traits,
-        shareable_description="; ".join(trait.phrase for trait in describing if trait.is_shareable),
+        description="; ".join(trait.phrase for trait in traits),
+        shareable_description="; ".join(trait.phrase for trait in traits if trait.is_shareable),
     )
 
 

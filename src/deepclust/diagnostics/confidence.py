@@ -8,52 +8,114 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, logit
 
-from deepclust.geometry.neighbours import NeighbourIndex
+from deepclust.geometry.neighbours import CHUNK_ROWS, NeighbourIndex
 from deepclust.geometry.partitions import keeps_cluster
 from deepclust.geometry.prototypes import Prototypes
 from deepclust.memo import built_once
+from deepclust.progress import track
 from deepclust.rows import flat, sample
-from deepclust.selection.candidates import CandidatePartitions
-from deepclust.selection.count import Choice
 from deepclust.settings import Settings
 
-KEPT_VALUES, KEPT_PER_CLUSTER = 2_000_000, (20, 200)
-"""Each cluster keeps as many prototypes as this many values allow, within these bounds."""
-RANK, POWER = 3, 4
-N_RESAMPLES, RESAMPLED_SHARE, EM_STEPS = 3, 0.7, 6
-MIN_RESAMPLED, RESAMPLED_PER_CLUSTER, MAX_RESAMPLED = 400, 15, 3_000
+KEPT_PROTOTYPES, KEPT_PER_CLUSTER = 700, (20, 200)
+"""The clusters share so many prototypes, and each keeps a number within these bounds."""
+SOFTENING_ROWS, SOFTENING_RANK = 300, 3
 SHARE_BOUNDS = (0.01, 0.999)
+BLOCK_VALUES = 250_000
+SINGLE_PRECISION_ERROR = 1e-5
+"""A squared distance in float32 is off by less than this share of the two points' squared lengths."""
 
 
 class SoftMembership(Settings):
     """Shares a row out among the clusters, in proportion to d⁻⁴.
 
-    Here d is its distance to a cluster's third-nearest prototype. A row that is twice as near to one of two
+    Here d is its distance to a cluster's nearest prototype. A row that is twice as near to one of two
     clusters has 0.94 of it.
+
+    Parameters
+    ----------
+    rank
+        Which nearest prototype counts. A later one gives smoother boundaries.
+    keeps_all
+        Whether to keep every prototype, and not a sample of them.
+
+    Attributes
+    ----------
+    softening_
+        What is added to each d², so that a row which happens to lie on a prototype is not sure for that. It
+        is how much farther the third-nearest prototype usually is.
     """
 
+    rank: int = 1
+    keeps_all: bool = False
+
     def fit(self, codes: np.ndarray, prototypes: Prototypes, n_clusters: int, seed: int) -> Self:
-        """Keep a sample of each cluster's prototypes."""
-        n_kept = int(np.clip(KEPT_VALUES // (flat(codes).shape[1] * n_clusters), *KEPT_PER_CLUSTER))
+        """Keep each cluster's prototypes."""
+        n_kept = int(np.clip(KEPT_PROTOTYPES // n_clusters, *KEPT_PER_CLUSTER))
         means = prototypes.means(codes)
         members = [means[prototypes.clusters == cluster] for cluster in range(n_clusters)]
-        self.members_ = [each[sample(len(each), n_kept, seed)] for each in members]
-        self.rank_ = min(RANK, *(len(each) for each in members if len(each)))
+        self.members_ = (
+            members if self.keeps_all else [each[sample(len(each), n_kept, seed)] for each in members]
+        )
+        self.rank_ = min(self.rank, *(len(each) for each in members if len(each)))
+        self.softening_ = 0.0
+        if self.rank == 1:
+            tried = codes[sample(len(codes), SOFTENING_ROWS, seed)]
+            distances, _ = NeighbourIndex(np.concatenate(self.members_)).nearest(tried, SOFTENING_RANK)
+            self.softening_ = float(np.median(distances[:, -1] ** 2 - distances[:, 0] ** 2))
         return self
 
     @built_once
-    def _indexes(self) -> dict[int, NeighbourIndex]:
-        return {
-            cluster: NeighbourIndex(members) for cluster, members in enumerate(self.members_) if len(members)
-        }
+    def _stacked(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the prototypes' mean, and for each the (-2p, |p|²) whose product with (x, 1) is |x - p|² -
+        |x|².
+        """
+        points = flat(np.concatenate(self.members_)).astype(np.float64)
+        centre = points.mean(axis=0)
+        return centre, np.c_[-2 * (points - centre), np.square(points - centre).sum(axis=1)]
+
+    def distances(self, codes: np.ndarray) -> np.ndarray:
+        """Return each row's (rows, clusters) distances. They are infinite to a cluster with no prototype.
+
+        Single precision is twice as quick, but its rounding depends on the other rows. So wherever that could
+        change which of two clusters is nearer, the row is worked out again in double precision.
+        """
+        centre, _ = self._stacked()
+        has_prototypes = [len(each) > 0 for each in self.members_]
+        squares = np.empty((len(codes), len(self.members_)))
+        for start in track(range(0, len(codes), CHUNK_ROWS)):
+            rows = flat(codes[start : start + CHUNK_ROWS]) - centre
+            lengths = np.einsum("ij,ij->i", rows, rows)[:, None]
+            rough = self._squares(rows, np.float32) + lengths
+            ordered = np.sort(rough[:, has_prototypes], axis=1)
+            is_close = np.diff(ordered, axis=1) < SINGLE_PRECISION_ERROR * (lengths + ordered[:, 1:])
+            is_unsure = is_close.any(axis=1)
+            rough[is_unsure] = self._squares(rows[is_unsure], np.float64) + lengths[is_unsure]
+            squares[start : start + CHUNK_ROWS] = rough
+        return np.sqrt(squares.clip(0) + self.softening_)
+
+    def _squares(self, rows: np.ndarray, dtype: type) -> np.ndarray:
+        """Return |x - p|² - |x|² for each centred row x, and the prototype p that counts in each cluster."""
+        prototypes = self._stacked()[1].astype(dtype)
+        padded = np.c_[rows, np.ones(len(rows))].astype(dtype)
+        ends = np.cumsum([len(each) for each in self.members_])
+        squares = np.full((len(self.members_), len(rows)), np.inf, dtype)
+        for cluster, own in enumerate(np.split(prototypes, ends[:-1])):
+            size = max(BLOCK_VALUES // max(len(own), 1), 1)
+            for start in range(0, len(rows) if len(own) else 0, size):
+                block = own @ padded[start : start + size].T  # (prototypes, rows)
+                counted = block.min(axis=0) if self.rank_ == 1 else np.sort(block, axis=0)[self.rank_ - 1]
+                squares[cluster, start : start + size] = counted
+        return squares.T
 
     def transform(self, codes: np.ndarray) -> np.ndarray:
         """Return (rows, clusters) shares that add up to 1."""
-        distances = np.full((len(codes), len(self.members_)), np.inf)
-        for cluster, index in self._indexes().items():
-            distances[:, cluster] = index.nearest(codes, self.rank_)[0][:, -1]
-        shares = ((distances.min(axis=1, keepdims=True) + 1e-30) / (distances + 1e-30)) ** POWER
-        return shares / shares.sum(axis=1, keepdims=True)
+        return shares_by_distance(self.distances(codes))
+
+
+def shares_by_distance(distances: np.ndarray) -> np.ndarray:
+    """Return (rows, clusters) shares in proportion to d⁻⁴."""
+    shares = np.square(np.square((distances.min(axis=1, keepdims=True) + 1e-30) / (distances + 1e-30)))
+    return shares / shares.sum(axis=1, keepdims=True)
 
 
 class ConfidenceCalibrator(Settings):
@@ -66,40 +128,24 @@ class ConfidenceCalibrator(Settings):
     Attributes
     ----------
     stability_
-        For each cluster, the share of its rows that stay in it under other methods, on subsamples, and at a
-        close runner-up count.
+        For each cluster, the share of its rows that stay in it in the ensemble's other partitions.
     """
 
-    weights: tuple[float, ...] = (0.25, 0.25, 0.28)
+    weights: tuple[float, ...] = (0.53, 0.3, 0.25)
 
-    def fit(
-        self,
-        candidates: CandidatePartitions,
-        labels: np.ndarray,
-        n_clusters: int,
-        choice: Choice | None,
-        seed: int,
-    ) -> Self:
-        """Measure each cluster's stability. It starts from one row that stays half of the time."""
-        counts = [n_clusters] * N_RESAMPLES
-        if choice and choice["close"] and choice["runner_up"]:
-            counts.append(choice["runner_up"])
-        enough = max(MIN_RESAMPLED, RESAMPLED_PER_CLUSTER * n_clusters)
-        size = int(min(len(labels) * RESAMPLED_SHARE, enough, MAX_RESAMPLED)) + 1
-        n_stayed = np.full(n_clusters, 0.5)
-        n_seen = np.ones(n_clusters)
-        for draw, count in enumerate(counts):
-            rows, subsample = candidates.subsample(size, seed + draw)
-            is_clustered = labels[rows] >= 0
-            if len(rows) <= 2 * count or not is_clustered.any():
-                continue
-            has_valleys = subsample.is_low_dimensional and subsample.groups.max() + 1 == count
-            others = [subsample.groups] if has_valleys else subsample.partitions(count, EM_STEPS)
-            own = labels[rows][is_clustered]
-            stays = np.mean([keeps_cluster(own, other[is_clustered]) for other in others], axis=0)
-            n_stayed += np.bincount(own, stays, n_clusters)
-            n_seen += np.bincount(own, minlength=n_clusters)
-        self.stability_ = n_stayed / n_seen
+    def fit(self, labels: np.ndarray, n_clusters: int, replicates: list[np.ndarray]) -> Self:
+        """Measure each cluster's stability, in other partitions of the same rows.
+
+        It starts from one row that stays half of the time.
+        """
+        is_clustered = labels >= 0
+        own = labels[is_clustered]
+        stays = np.zeros(len(own))
+        if len(own):
+            stays = np.mean([keeps_cluster(own, other[is_clustered]) for other in replicates], axis=0)
+        self.stability_ = (np.bincount(own, stays, n_clusters) + 0.5) / (
+            np.bincount(own, minlength=n_clusters) + 1
+        )
         return self
 
     def features(self, membership: np.ndarray, labels: np.ndarray) -> np.ndarray:

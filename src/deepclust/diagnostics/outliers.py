@@ -56,11 +56,11 @@ class FarRowDetector(Detector):
         return self
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
-        flags = []
-        for distances, positions in self.index().chunks(rows, self.count_):
-            neighbours_reach = np.median(self.reaches_[positions], axis=1)
-            flags.append(distances[:, -1] > self.factor * np.maximum(self.usual_, neighbours_reach))
-        return np.concatenate(flags)
+        is_far = ~self.index().has_within(rows, self.factor * self.usual_, min(self.count_, len(self.rows_)))
+        if is_far.any():
+            distances, positions = self.index().nearest(rows[is_far], self.count_)
+            is_far[is_far] = distances[:, -1] > self.factor * np.median(self.reaches_[positions], axis=1)
+        return is_far
 
 
 class NoveltyDetector(Detector):
@@ -101,7 +101,9 @@ class NoveltyDetector(Detector):
         return self
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
-        distances = self.index().nearest(rows, self.rank + 1 if self.skips_itself else self.rank)[0]
+        if not self.skips_itself:
+            return ~self.index().has_within(rows, self.factor * self.usual_, self.rank)
+        distances = self.index().nearest(rows, self.rank + 1)[0]
         is_stored = distances[:, 0] <= SAME_POINT * distances[:, -1]
         reach = np.where(is_stored, distances[:, -1], distances[:, : self.rank].max(axis=1))
         return reach > self.factor * self.usual_
@@ -147,7 +149,8 @@ class OffTopicDetector(Detector):
         return self
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
-        return self._best_cosines(rows) < self.least_
+        is_far = ~self.index().has_within(rows, math.sqrt(2 - 2 * self.least_))  # |x - p|² = 2 - 2 cos.
+        return is_far | ~rows.any(axis=1)
 
     def reasons(self, rows: np.ndarray) -> list[str]:
         usual = f"{1 - self.share:.0%} of the rows reach {self.least_:.2f}"

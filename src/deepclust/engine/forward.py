@@ -1,20 +1,23 @@
 """The fitted stages, and the one way from prepared rows through them to labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from deepclust.diagnostics.confidence import ConfidenceCalibrator, SoftMembership
+from deepclust.diagnostics.confidence import SoftMembership, shares_by_distance
 from deepclust.diagnostics.outliers import Detector
-from deepclust.engine.numbering import Numbering
+from deepclust.engine.levels import Level
+from deepclust.engine.numbering import Numbering, summed_by_number
+from deepclust.geometry.partitions import members_of
 from deepclust.geometry.spaces import Metric, has_content
 from deepclust.rows import flat
 from deepclust.stages.base import COLUMNS, uses_torch
-from deepclust.stages.clusterers.fitting import NearestPrototype, predict_in_chunks
+from deepclust.stages.clusterers.discriminant import Discriminant
+from deepclust.stages.clusterers.fitting import NearestLeaf, NearestPrototype, predict_in_chunks
 from deepclust.training.trainer import Device
 
 if TYPE_CHECKING:
@@ -24,6 +27,11 @@ if TYPE_CHECKING:
 
 LEAD = 1.001
 """A row's own cluster is given at least this many times the probability of any other."""
+FAR = 1e300
+"""Stands for the infinite distance to a leaf with no prototype, so that it still beats a leaf of another
+cluster.
+"""
+_UP_TO_LEAVES = ("_last_stage", "_leaf_distances", "leaves")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,39 +63,74 @@ class Batch(Assignment):
 
     Attributes
     ----------
+    level_labels
+        (rows, levels): each row's cluster at every level.
     prepared, codes, embedding
-        The rows before and after the encoder, and after the manifold.
+        The rows before and after the encoder; and after the manifold, if their labels needed that.
     initial_probabilities
         For the training rows of a model that was fine-tuned, the assignments before that.
     is_training
         Whether these are known to be the rows that the model was fitted on.
     """
 
+    level_labels: np.ndarray
     prepared: np.ndarray
     codes: np.ndarray
-    embedding: np.ndarray
+    embedding: np.ndarray | None
     initial_probabilities: np.ndarray | None = None
     is_training: bool = False
 
 
 @dataclass(eq=False, kw_only=True)
 class Stages:
-    """Each stage as fitted, or None where it is left out. With no `clusterer`, the learned centres label.
+    """Each stage as fitted, or None where it is left out.
 
-    They find `n_clusters`, which the `numbering` turns into those that the user sees.
+    The last stage gives a row its cluster, and the nearest prototype within that cluster gives it its leaf of
+    the hierarchy. Each level groups the leaves.
+
+    Attributes
+    ----------
+    clusterer
+        With none, the learned centres label.
+    parents
+        The last stage's cluster of each leaf.
+    membership
+        Each leaf's prototypes.
+    levels, chosen
+        The levels from coarse to fine, and the position of the one in use.
     """
 
-    n_clusters: int
-    numbering: Numbering
+    parents: np.ndarray
+    levels: tuple[Level, ...]
+    chosen: int = 0
     encoder: "Encoder | None" = None
     finetune: "Tuner | None" = None
     manifold: BaseEstimator | None = None
     clusterer: BaseEstimator | None = None
     refine: "Refiner | None" = None
     membership: SoftMembership | None = None
-    calibrator: ConfidenceCalibrator | None = None
     detectors: Sequence[Detector] = ()
     metric: Metric = "euclidean"
+
+    @property
+    def level(self) -> Level:
+        """The level in use."""
+        return self.levels[self.chosen]
+
+    @property
+    def numbering(self) -> Numbering:
+        """What turns the clusters that were found at that level into those that the user sees."""
+        return self.level.numbering
+
+    def with_level(self, **changes: Any) -> Self:
+        """Return the stages with these fields of the level in use changed."""
+        levels = list(self.levels)
+        levels[self.chosen] = replace(self.level, **changes)
+        return replace(self, levels=tuple(levels))
+
+    def embedded(self, codes: np.ndarray) -> np.ndarray:
+        """Return the codes after the manifold."""
+        return self.manifold.transform(codes) if self.manifold else codes
 
     @property
     def uses_torch(self) -> bool:
@@ -102,7 +145,8 @@ class Stages:
     @property
     def labels_by_codes(self) -> bool:
         """Whether the clusterer looks at the codes, even if there is a manifold."""
-        return isinstance(self.clusterer, NearestPrototype) and self.clusterer.space == "codes"
+        is_nearest = isinstance(self.clusterer, NearestPrototype) and self.clusterer.space == "codes"
+        return is_nearest or isinstance(self.clusterer, NearestLeaf | Discriminant)
 
 
 class Forward:
@@ -135,8 +179,7 @@ class Forward:
     def embedding(self) -> np.ndarray:
         """The rows after the manifold."""
         if self._embedding is None:
-            manifold = self.stages.manifold
-            self._embedding = manifold.transform(self.codes) if manifold else self.codes
+            self._embedding = self.stages.embedded(self.codes)
         return self._embedding
 
     @cached_property
@@ -150,17 +193,42 @@ class Forward:
             assert stages.finetune is not None
             probabilities = stages.finetune.assignments(self.codes, self.device)
             return probabilities.argmax(axis=1), probabilities
-        labels, own = predict_in_chunks(
-            stages.clusterer, self.codes if stages.labels_by_codes else self.embedding
-        )
+        if isinstance(stages.clusterer, NearestLeaf):
+            return stages.parents[self._leaf_distances.argmin(axis=1)], None
+        points = self.codes if stages.labels_by_codes else self.embedding
+        labels, own = predict_in_chunks(stages.clusterer, points)
         return labels, None if stages.manifold else own  # After a manifold, a mixture is always sure.
 
+    @cached_property
+    def _leaf_distances(self) -> np.ndarray:
+        assert self.stages.membership is not None
+        return self.stages.membership.distances(self.codes)
+
     @property
+    def _is_subdivided(self) -> bool:
+        """Whether any of the last stage's clusters has several leaves."""
+        return len(self.stages.parents) > self.stages.parents.max() + 1
+
+    @cached_property
+    def leaves(self) -> np.ndarray:
+        """Each row's leaf of the hierarchy, or -1 for noise and for a row with no content."""
+        labels = self._last_stage[0].astype(np.int64)
+        leaves = labels
+        if self._is_subdivided:
+            is_own = self.stages.parents == labels[:, None]
+            leaves = np.where(is_own, self._leaf_distances.clip(max=FAR), np.inf).argmin(axis=1)
+        return np.where(has_content(self.values, self.stages.metric) & (labels >= 0), leaves, -1)
+
+    def through(self, stages: Stages) -> "Forward":
+        """Return the same rows under stages that differ only in their levels and detectors."""
+        other = Forward(stages, self.values, self.device, codes=self._codes, embedding=self._embedding)
+        vars(other).update({name: value for name, value in vars(self).items() if name in _UP_TO_LEAVES})
+        return other
+
+    @cached_property
     def found(self) -> np.ndarray:
-        """Each row's cluster, as the stages number them."""
-        return np.where(
-            has_content(self.values, self.stages.metric), self._last_stage[0].astype(np.int64), -1
-        )
+        """Each row's cluster at the level in use, as it was found."""
+        return self.stages.level.found(self.leaves)
 
     @cached_property
     def parts(self) -> np.ndarray:
@@ -172,42 +240,73 @@ class Forward:
         """Each row's cluster, as the user sees them."""
         return self.stages.numbering.labels(self.parts)
 
+    @property
+    def level_labels(self) -> np.ndarray:
+        """(rows, levels): each row's cluster at every level, as the user sees them."""
+        columns = []
+        for level in self.stages.levels:
+            parts = (
+                self.parts
+                if level is self.stages.level
+                else level.numbering.parts(level.found(self.leaves), self.codes)
+            )
+            columns.append(level.numbering.labels(parts))
+        return np.stack(columns, axis=1, dtype=np.int32)
+
+    def _by_distance(self, of_leaves: np.ndarray) -> np.ndarray:
+        """Return the shares of these groups of leaves, by the distance to the nearest prototype of each."""
+        nearest = [self._leaf_distances[:, leaves].min(axis=1) for leaves in members_of(of_leaves)]
+        return shares_by_distance(np.stack(nearest, axis=1))
+
     @cached_property
     def membership(self) -> np.ndarray | None:
         """(rows, clusters) shares by the distance to each cluster's prototypes, if the model keeps any."""
-        return self.stages.membership.transform(self.codes) if self.stages.membership else None
+        return self._by_distance(self.stages.level.of_leaves) if self.stages.membership else None
 
     @property
     def shares(self) -> np.ndarray:
-        """(rows, clusters) shares that change smoothly with the row, as the stages number them."""
-        own = None if self.stages.manifold and self.stages.membership else self._last_stage[1]
-        return np.asarray(self.membership if own is None else own)
+        """Shares of the last stage's clusters that change smoothly with the row."""
+        own = self._last_stage[1]
+        has_distances = self.stages.manifold and self.stages.membership
+        return self._by_distance(self.stages.parents) if own is None or has_distances else own
+
+    @cached_property
+    def _own_probabilities(self) -> np.ndarray | None:
+        """The last stage's probabilities at the level in use. A cluster's leaves share it by distance."""
+        own = self._last_stage[1]
+        if own is None:
+            return None
+        if self._is_subdivided:
+            own = own[:, self.stages.parents]
+            for leaves in members_of(self.stages.parents):
+                own[:, leaves] *= shares_by_distance(self._leaf_distances[:, leaves].clip(max=FAR))
+        level = self.stages.level
+        return summed_by_number(own, level.of_leaves, level.n_found)
 
     @cached_property
     def _calibrated(self) -> np.ndarray:
         """(rows, clusters) shares in which a row's own cluster has its confidence, and the others
         the rest.
         """
-        shares = self.shares if self.membership is None else self.membership
-        if self.stages.calibrator is None:
+        calibrator = self.stages.level.calibrator
+        trusts_own = self.membership is None or self.stages.refine is not None
+        shares = np.asarray(self._own_probabilities if trusts_own else self.membership)
+        if calibrator is None:
             return shares
-        is_own = self.found[:, None] == np.arange(self.stages.n_clusters)
-        confidence = self.stages.calibrator.predict(np.where(is_own, shares, 0).sum(axis=1), self.found)[
-            :, None
-        ]
+        is_own = self.found[:, None] == np.arange(shares.shape[1])
+        confidence = calibrator.predict(np.where(is_own, shares, 0).sum(axis=1), self.found)[:, None]
         others = np.where(is_own, 0, shares + 1e-30)
-        others = others * (1 - confidence) / (others.sum(axis=1, keepdims=True) + 1e-300)
+        others *= (1 - confidence) / (others.sum(axis=1, keepdims=True) + 1e-300)
         return np.where(is_own, confidence, others)
 
     @property
     def _probabilities(self) -> np.ndarray:
         """The one source of probabilities: the last stage's own, or else the calibrated shares."""
-        own = self._last_stage[1]
-        if own is not None:
-            return own
-        if self.stages.calibrator is not None:
+        if self._own_probabilities is not None:
+            return self._own_probabilities
+        if self.stages.level.calibrator is not None:
             return self._calibrated
-        is_own = self.found[:, None] == np.arange(self.stages.n_clusters)
+        is_own = self.found[:, None] == np.arange(self.stages.level.n_found)
         return np.where(is_own, self._calibrated + 1, self._calibrated)  # Uncalibrated, the label has half.
 
     def assignment(self) -> Assignment:
@@ -229,5 +328,9 @@ class Forward:
     def batch(self) -> Batch:
         """Return the assignment, with the rows in each space."""
         return Batch(
-            **vars(self.assignment()), prepared=self.values, codes=self.codes, embedding=flat(self.embedding)
+            **vars(self.assignment()),
+            level_labels=self.level_labels,
+            prepared=self.values,
+            codes=self.codes,
+            embedding=None if self._embedding is None else flat(self._embedding),
         )

@@ -74,6 +74,17 @@ class Numbering:
             first_piece += len(membership.members_)
         return parts
 
+    def descendants(self) -> list[set[int]]:
+        """Return, for each part, the clusters that its rows may end in."""
+        ends = [{number} for number in self.numbers.tolist()]
+        stop = len(self.numbers)
+        for parents, membership in reversed(self.splits):
+            start = stop - len(membership.members_)
+            for parent in parents:
+                ends[parent] = set().union(*ends[start:stop])
+            stop = start
+        return ends
+
     def labels(self, parts: np.ndarray) -> np.ndarray:
         """Return the parts' clusters. -1 stays."""
         return np.r_[self.numbers, -1][parts]

@@ -20,6 +20,8 @@ def prepare_rows(
     """
     with runner.timed("prepare"):
         kind.fit(rows, prepare)
+        if kind.uses_torch and runner.trainer.bfloat16:
+            kind.allow_bfloat16()
         watcher().roles(kind.describe())
         placed = kind.on(runner.hardware.device)
         if not kind.costly:

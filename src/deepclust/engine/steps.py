@@ -6,24 +6,29 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from deepclust.diagnostics.confidence import ConfidenceCalibrator, SoftMembership
+from deepclust.diagnostics.confidence import ConfidenceCalibrator
 from deepclust.diagnostics.outliers import Detector, NoveltyDetector, OffTopicDetector, SignalRangeCheck
 from deepclust.diagnostics.screening import far_rows, near_duplicates
 from deepclust.engine.forward import Forward, Stages
 from deepclust.engine.plan import Plan, configured
 from deepclust.engine.runner import Runner
 from deepclust.errors import InputError
-from deepclust.geometry.neighbours import NeighbourInterpolation
+from deepclust.geometry.neighbours import NeighbourIndex, NeighbourInterpolation
 from deepclust.geometry.prototypes import Prototypes
 from deepclust.geometry.spaces import Space, has_content
-from deepclust.rows import distinct, flat, sample
+from deepclust.rows import MIN_SHARED, distinct, evenly, flat, sample
 from deepclust.selection.candidates import CandidatePartitions
+from deepclust.selection.copies import content_order, counted_rows
 from deepclust.selection.count import Choice, choose_n_clusters
+from deepclust.selection.ensembles.columns import MAX_ROWS
+from deepclust.selection.levels import Leaves
 from deepclust.selection.rare_groups import sampling_weights
 from deepclust.selection.structure import Structure, find_structure
 from deepclust.stages.base import CENTRES, COLUMNS, Stage
 from deepclust.stages.clusterers.base import Clustering
-from deepclust.stages.clusterers.fitting import NearestPrototype, cluster_sample
+from deepclust.stages.clusterers.consensus import Consensus
+from deepclust.stages.clusterers.discriminant import Discriminant
+from deepclust.stages.clusterers.fitting import NearestLeaf, NearestPrototype, cluster_sample
 from deepclust.stages.manifolds.base import fit_manifold
 from deepclust.training.trainer import Context
 
@@ -32,8 +37,12 @@ if TYPE_CHECKING:
     from deepclust.stages.encoders.base import Encoder
     from deepclust.stages.finetune.base import Tuner
 
-SCREENED_SAMPLES = 5
-"""Unless a network will train on all rows, this many times the sample's size are screened."""
+SCREENED_ROWS = 75_000
+"""Unless a network will train on all rows, so many are screened, or as many as the sample has."""
+MAX_LABELLING_PROTOTYPES = 5_000
+"""A longer sample has larger groups behind its prototypes, as every row is compared with all of them."""
+MAX_DISCRIMINANT_WIDTH, CHECKED_ROWS = 1_000, 3_000
+RUNNER_UP_DIVISOR = 3
 MAX_COMPARED_VALUES = 3 * 64 * 64
 """Larger rows, such as photos, are compared by their codes alone."""
 
@@ -83,13 +92,16 @@ def encode(runner: Runner, plan: Plan, prepared: Space, n_clusters: int | None) 
 def assess_structure(
     runner: Runner, plan: Plan, data: Encoded, outlier_share: float, sample_size: int
 ) -> Screening:
-    """Find whether there are groups, and set aside far rows and a row's many near-copies."""
+    """Find whether there are groups, and set aside copies, far rows and a row's many near-copies."""
     space = data.reference_space
     seed = runner.seed("outliers")
     rows = np.flatnonzero(has_content(data.prepared.values, data.prepared.metric))
     if not (plan.finetune or plan.refine):
-        rows = rows[sample(len(rows), SCREENED_SAMPLES * sample_size, seed)]
+        rows = rows[sample(len(rows), max(sample_size, SCREENED_ROWS), seed)]
     points = space.values if len(rows) == len(space) else space.values[rows]
+    order = content_order(points)
+    order = order[np.isin(order, counted_rows(points, are_columns=space.are_columns))]
+    rows, points = rows[order], points[order]
     with runner.timed("structure"):
         is_set_aside = near_duplicates(points, seed) if outlier_share else np.zeros(len(points), bool)
         usual = np.flatnonzero(~is_set_aside)
@@ -112,7 +124,7 @@ def draw_sample(
     inliers = screening.inliers
     sampled = inliers[sample(len(inliers), size, runner.seed("sample"), screening.weights)]
     if len(distinct(codes[sampled])) >= min_clusters:
-        return inliers, sampled
+        return np.sort(inliers), sampled
     different = distinct(codes)  # The clusters asked for can be had only with the rare rows.
     if len(different) < min_clusters:
         raise InputError(f"The encoder tells only {len(different)} row(s) apart. Ask for fewer clusters.")
@@ -120,12 +132,18 @@ def draw_sample(
 
 
 def candidates_of(
-    data: Encoded, structure: Structure, sampled: np.ndarray, embedding: np.ndarray | None = None
+    plan: Plan, data: Encoded, structure: Structure, sampled: np.ndarray
 ) -> CandidatePartitions:
-    """Return the sample as the choice of a count, the clusterer and the confidence all see it."""
-    codes = data.codes.at(sampled)
-    embedding = codes.values if embedding is None else embedding
-    return CandidatePartitions(codes, embedding, structure, data.reference_space.values, sampled)
+    """Return the sample as the choice of a count, the clusterer, the levels and the confidence all see it."""
+    return CandidatePartitions(
+        space=data.codes.at(sampled),
+        places=None,
+        structure=structure,
+        reference=data.reference_space.values,
+        positions=sampled,
+        follows_graph=getattr(plan.clusterer, "follows_graph", False),
+        max_rows=plan.clusterer.max_rows if isinstance(plan.clusterer, Consensus) else MAX_ROWS,
+    )
 
 
 def choose_count(
@@ -135,7 +153,7 @@ def choose_count(
     if fewest == most:
         return fewest, None
     with runner.timed("n_clusters"):
-        choice = choose_n_clusters(candidates, fewest, most, runner.seed("count"))
+        choice = choose_n_clusters(candidates, fewest, most)
     return choice["choice"], choice
 
 
@@ -157,13 +175,18 @@ def finetune(
 
 
 def embed(
-    runner: Runner, plan: Plan, codes: np.ndarray, n_clusters: int
-) -> tuple[BaseEstimator | None, np.ndarray]:
-    """Return the manifold if it can project new rows by itself, and the embedding of the sample's codes."""
+    runner: Runner, plan: Plan, candidates: CandidatePartitions, n_clusters: int
+) -> tuple[BaseEstimator | None, CandidatePartitions]:
+    """Return the manifold if it can project new rows by itself, and the sample with its places on it."""
     if plan.manifold is None:
-        return None, codes
+        return None, candidates
     stage = configured(plan.manifold, n_clusters=n_clusters, seed=runner.seed("manifold"))
-    return runner.run("manifold", [stage, codes], lambda context: fit_manifold(stage, codes, context.seed))
+    manifold, places = runner.run(
+        "manifold",
+        [stage, candidates.codes],
+        lambda context: fit_manifold(stage, candidates.space, context.seed),
+    )
+    return manifold, replace(candidates, places=places)
 
 
 def cluster(
@@ -185,15 +208,43 @@ def cluster(
     return clustering
 
 
+def find_prototypes(clustering: Clustering, leaves: Leaves, candidates: CandidatePartitions) -> Prototypes:
+    """Return the groups that stand for the sample's rows in a saved model, each within one leaf."""
+    n_rows = len(leaves.labels) if clustering.labels_by == "codes" else 0
+    return Prototypes.find(
+        candidates.codes, leaves.labels, max(MIN_SHARED, n_rows // MAX_LABELLING_PROTOTYPES)
+    )
+
+
 def fit_labeller(
     clustering: Clustering, prototypes: Prototypes, candidates: CandidatePartitions
 ) -> BaseEstimator | None:
     """Return what labels new rows, or None if the learned centres do."""
     if clustering.labels_by == "centres" or clustering.predictor is not None:
         return clustering.predictor
+    if clustering.labels_by == "codes" and (clustering.labels >= 0).all():
+        return _closer_labeller(clustering.labels, prototypes, candidates)
     points = candidates.codes if clustering.labels_by == "codes" else candidates.embedding
     labeller = NearestPrototype(space=clustering.labels_by)
     return labeller.fit(prototypes.means(points), prototypes.clusters, clustering.n_clusters, n_neighbors=0)
+
+
+def _closer_labeller(
+    labels: np.ndarray, prototypes: Prototypes, candidates: CandidatePartitions
+) -> BaseEstimator:
+    """Return straight boundaries or the nearest prototype, whichever gives more of the sample its own
+    cluster.
+    """
+    codes = flat(candidates.codes)
+    sizes = np.bincount(labels)
+    if codes.shape[1] > MAX_DISCRIMINANT_WIDTH or sizes.min() < MIN_SHARED:  # A tiny cluster's mean is a row.
+        return NearestLeaf()
+    rows = evenly(len(codes), CHECKED_ROWS)
+    discriminant = Discriminant().fit(codes, labels)
+    straight = discriminant.predict(codes[rows])
+    nearest = prototypes.clusters[NeighbourIndex(prototypes.means(codes)).closest(codes[rows])]
+    is_as_close = np.sum(straight == labels[rows]) >= np.sum(nearest == labels[rows])
+    return discriminant if is_as_close and len(np.unique(straight)) == len(sizes) else NearestLeaf()
 
 
 def fit_out_of_sample(prototypes: Prototypes, candidates: CandidatePartitions) -> NeighbourInterpolation:
@@ -204,11 +255,11 @@ def fit_out_of_sample(prototypes: Prototypes, candidates: CandidatePartitions) -
 
 def refine(runner: Runner, plan: Plan, forward: Forward, inliers: np.ndarray) -> Stages:
     """Return the stages with the refiner, trained on the clusters that the others found."""
-    if plan.refine is None:
-        return forward.stages
-    n_clusters = forward.stages.n_clusters
+    assert plan.refine is not None
+    n_clusters = int(forward.stages.parents.max()) + 1
     unfitted = configured(plan.refine, n_clusters=n_clusters, seed=0)
-    examples = forward.values[inliers], forward.codes[inliers], forward.labels[inliers], n_clusters
+    labels = np.r_[forward.stages.parents, -1][forward.leaves]
+    examples = forward.values[inliers], forward.codes[inliers], labels[inliers], n_clusters
     refiner, _ = runner.run(
         "refine", [unfitted, examples], lambda context: (unfitted.fit(*examples, context), None)
     )
@@ -216,19 +267,23 @@ def refine(runner: Runner, plan: Plan, forward: Forward, inliers: np.ndarray) ->
 
 
 def fit_confidence(
-    runner: Runner,
-    stages: Stages,
-    prototypes: Prototypes,
-    candidates: CandidatePartitions,
-    choice: Choice | None,
+    stages: Stages, leaves: Leaves, candidates: CandidatePartitions, choice: Choice | None
 ) -> Stages:
-    """Return the stages with what gives confidence. A refiner's own probabilities say more than that."""
+    """Return the stages with what gives each level its confidence. A refiner's own probabilities say more."""
     if stages.refine:
         return stages
-    seed = runner.seed("confidence")
-    membership = SoftMembership().fit(candidates.codes, prototypes, stages.n_clusters, seed)
-    calibrator = ConfidenceCalibrator().fit(candidates, prototypes.labels(), stages.n_clusters, choice, seed)
-    return replace(stages, membership=membership, calibrator=calibrator)
+    ensemble = candidates.ensemble
+    levels = []
+    for level in stages.levels:
+        replicates = ensemble.replicates(level.n_found)
+        if level is stages.level and choice and choice["close"] and choice["runner_up"]:
+            rivals = ensemble.partitions(choice["runner_up"])  # A repeat may well choose that count.
+            replicates = [*replicates, *rivals[: max(len(replicates) // RUNNER_UP_DIVISOR, 1)]]
+        labels = level.found(leaves.labels[ensemble.voters])
+        levels.append(
+            replace(level, calibrator=ConfidenceCalibrator().fit(labels, level.n_found, replicates))
+        )
+    return replace(stages, levels=tuple(levels))
 
 
 def fit_outlier_detectors(runner: Runner, data: Encoded, prototypes: Prototypes) -> list[Detector]:
@@ -238,7 +293,7 @@ def fit_outlier_detectors(runner: Runner, data: Encoded, prototypes: Prototypes)
     if data.prepared.metric == "cosine":
         return [OffTopicDetector().fit(values, prototypes, seed)]
     detectors: list[Detector] = []
-    compares_codes = data.has_fixed_features and not data.codes.are_columns
+    compares_codes = data.has_fixed_features and values.ndim > 2
     if compares_codes:
         detectors.append(NoveltyDetector(on_input=False).fit(data.codes.values, prototypes, seed))
     if not compares_codes or values[0].size <= MAX_COMPARED_VALUES:

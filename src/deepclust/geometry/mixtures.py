@@ -5,21 +5,42 @@ They run hundreds of times on small samples, where scikit-learn's checks would t
 
 import numpy as np
 
+from deepclust.geometry.neighbours import BLOCK_VALUES
 from deepclust.geometry.partitions import means, one_hot, renumbered
+from deepclust.rows import evenly
 
+ROWS_PER_CELL, CELL_STEPS = 40, 5
 RIDGE = 0.01
 """The share of the mean variance that is added to each of a Gaussian's, so that none collapses."""
 MIN_LOGIT = -50
 """Smaller shares would be denormal numbers, which are slow."""
 
 
+def nearest_centres(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Return each point's nearest centre, which has the largest x·c - |c|² / 2."""
+    half_squares = np.square(centres).sum(axis=1) / 2
+    nearest = np.empty(len(points), int)
+    size = max(BLOCK_VALUES // len(centres), 1)
+    for start in range(0, len(points), size):
+        closeness = points[start : start + size] @ centres.T
+        closeness -= half_squares
+        nearest[start : start + size] = closeness.argmax(axis=1)
+    return nearest
+
+
+def kmeans_cells(points: np.ndarray, count: int) -> np.ndarray:
+    """Cut the points into about `count` small cells, by a few steps of k-means on a sample of them."""
+    fitted_on = points[evenly(len(points), ROWS_PER_CELL * count)]
+    start = renumbered(nearest_centres(fitted_on, fitted_on[evenly(len(fitted_on), count)]))
+    centres = means(fitted_on, lloyd(fitted_on, start, CELL_STEPS))
+    return renumbered(nearest_centres(points, centres))
+
+
 def lloyd(points: np.ndarray, labels: np.ndarray, steps: int = 10) -> np.ndarray:
     """Return the labels after some steps of k-means (Lloyd 1982)."""
     for _ in range(steps):
-        centres = means(points, labels)
-        closeness = points @ centres.T - np.square(centres).sum(axis=1) / 2  # -|x - c|² / 2, but for |x|².
         previous = labels
-        labels = renumbered(closeness.argmax(axis=1))
+        labels = renumbered(nearest_centres(points, means(points, labels)))
         if np.array_equal(labels, previous):
             break
     return labels
@@ -33,7 +54,8 @@ def tied_mixture(points: np.ndarray, labels: np.ndarray, steps: int = 15) -> np.
     """
     points = points - points.mean(axis=0)
     shares = one_hot(labels).T  # (clusters, rows)
-    ridge = (RIDGE * np.square(points).mean() + 1e-30) * len(points) * np.eye(points.shape[1])
+    identity = np.eye(points.shape[1], dtype=points.dtype)
+    ridge = (RIDGE * np.square(points).mean() + 1e-30) * len(points) * identity
     total_scatter = points.T @ points + ridge
     for _ in range(steps):
         sizes = shares.sum(axis=1) + 1e-9

@@ -4,7 +4,7 @@ This is microaggregation (Domingo-Ferrer and Mateo-Sanz 2002), with groups that 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -19,18 +19,18 @@ BLUR = (0.1, 0.25)
 """A blurred mean moves by a share in this range of the way to the nearest other mean."""
 
 
-def close_groups(points: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
-    """Split `rows` into groups of five to nine, by halving them again and again."""
+def close_groups(points: np.ndarray, rows: np.ndarray, fewest: int = MIN_SHARED) -> Iterator[np.ndarray]:
+    """Split `rows` into groups of `fewest` to under twice that, by halving them again and again."""
     waiting = [rows]
     while waiting:
         rows = waiting.pop()
-        if len(rows) < 2 * MIN_SHARED:
+        if len(rows) < 2 * fewest:
             yield rows
         else:
-            waiting += _halves(points, rows)
+            waiting += _halves(points, rows, fewest)
 
 
-def _halves(points: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
+def _halves(points: np.ndarray, rows: np.ndarray, fewest: int) -> list[np.ndarray]:
     """Cut the rows along their first principal axis, at the place where 2-means would."""
     centred = points[rows] - points[rows].mean(axis=0)
     farthest = centred[np.einsum("ij,ij->i", centred, centred).argmax()]
@@ -41,7 +41,7 @@ def _halves(points: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
     n_left = np.arange(1, len(rows))
     n_right = n_left[::-1]
     between_variance = scores[order][:-1].cumsum(dtype=np.float64) ** 2 / (n_left * n_right)
-    between_variance[np.minimum(n_left, n_right) < max(MIN_SHARED, len(rows) // MIN_HALF_DIVISOR)] = -1
+    between_variance[np.minimum(n_left, n_right) < max(fewest, len(rows) // MIN_HALF_DIVISOR)] = -1
     return np.split(rows[order], [between_variance.argmax() + 1])
 
 
@@ -58,10 +58,10 @@ class Prototypes:
     blurred: bool = False
 
     @classmethod
-    def find(cls, points: np.ndarray, labels: np.ndarray) -> Self:
-        """Group the points within each cluster."""
+    def find(cls, points: np.ndarray, labels: np.ndarray, fewest: int = MIN_SHARED) -> Self:
+        """Group the points within each cluster, at least `fewest` at a time."""
         members = (np.flatnonzero(labels == cluster) for cluster in np.unique(labels))
-        groups = [group for rows in members for group in close_groups(flat(points), rows)]
+        groups = [group for rows in members for group in close_groups(flat(points), rows, fewest)]
         return cls(groups, labels[[group[0] for group in groups]])
 
     @property
@@ -73,6 +73,10 @@ class Prototypes:
         """Return the cluster of each of the points that the groups were found in."""
         return self.clusters.repeat(self.sizes)[np.concatenate(self.groups).argsort()]
 
+    def regrouped(self, parents: np.ndarray) -> "Prototypes":
+        """Return the same groups, in the coarser clusters that these `parents` make of theirs. -1 stays."""
+        return replace(self, clusters=np.r_[parents, -1][self.clusters])
+
     def at(self, positions: np.ndarray) -> "Prototypes":
         """Return the same groups, for points that were found at these positions of a larger array."""
         return Prototypes([positions[group] for group in self.groups], self.clusters)
@@ -83,7 +87,9 @@ class Prototypes:
         A cluster of too few rows still needs a prototype. Its mean is blurred: moved in a direction that
         cannot be worked out without the data.
         """
-        means = np.array([np.asarray(points[group]).mean(axis=0, dtype=np.float64) for group in self.groups])
+        means = np.array(
+            [np.add.reduce(points[group], dtype=np.float64) / len(group) for group in self.groups]
+        )
         to_blur = np.flatnonzero(self.blurred | (self.sizes < MIN_SHARED))
         if len(to_blur):
             rng = np.random.default_rng(int(fingerprint(points), 16))

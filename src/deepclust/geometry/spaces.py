@@ -1,11 +1,15 @@
 """Rows as points, with what is known of how to compare them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
 
+from deepclust.geometry.graph import NeighbourGraph, neighbour_graph
+
 Metric = Literal["euclidean", "cosine"]
+GRAPH_NEIGHBOURS = 15
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,23 @@ class Space:
     are_columns: bool = False
     is_weighted: bool = False
 
+    @cached_property
+    def graph(self) -> NeighbourGraph:
+        """Each row's nearest rows. It is built once, and a step that wants fewer takes its `first`."""
+        return neighbour_graph(self.values, GRAPH_NEIGHBOURS)
+
     def __len__(self) -> int:
         return len(self.values)
 
     def at(self, rows: np.ndarray) -> Self:
         """Return some of the rows, in the same space."""
         return replace(self, values=self.values[rows])
+
+    def nearest_rows(self, count: int) -> NeighbourGraph:
+        """Return the graph of each row's `count` nearest, which is part of the shared one unless
+        it is wider.
+        """
+        return self.graph.first(count) if count <= GRAPH_NEIGHBOURS else neighbour_graph(self.values, count)
 
     def mapped(self, values: np.ndarray, *, are_columns: bool = False) -> Self:
         """Return the same rows after a mapping, which may have kept some of their columns as they were."""

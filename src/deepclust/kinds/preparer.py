@@ -6,14 +6,30 @@ import numpy as np
 
 from deepclust.errors import InputError
 from deepclust.geometry.spaces import Metric
-from deepclust.rows import Rows, check_size, finite, flat
-from deepclust.selection.candidates import MAX_LOW_DIMENSIONS
-from deepclust.stages.manifolds import Forces
+from deepclust.rows import Rows, check_size, finite
+from deepclust.stages.manifolds import Smooth
 from deepclust.stages.prepare import Prepare
 from deepclust.training.trainer import Device
 
-MIN_NEIGHBOURS, MAX_NEIGHBOURS = 15, 20
-"""The default recipe's manifold takes sqrt(rows) / 5 neighbours, held within these bounds."""
+LONG_ROWS = 5_000
+"""With more rows, the neighbour graph of many measurements can show the clusters' shapes."""
+VECTOR_SAMPLE_SIZE = 75_000
+"""Among wide rows that graph goes on getting better:
+
+MNIST's digits come apart at 70,000, and not at 20,000.
+"""
+LONG_HOPS = 20
+"""A longer graph takes more hops to cross."""
+
+
+def vector_recipe(n_rows: int) -> dict[str, Any]:
+    """Return the recipe for wide rows of numbers, whether they came as embeddings or as a table."""
+    return {
+        "encoder": "directions",
+        "manifold": Smooth(hops=LONG_HOPS) if n_rows > LONG_ROWS else "smooth",
+        "clusterer": "consensus",
+        "sample_size": VECTOR_SAMPLE_SIZE,
+    }
 
 
 class Preparer:
@@ -72,6 +88,9 @@ class Preparer:
         """Return scaled numbers: for each row (features), (channels, time) or (channels, height, width)."""
         raise NotImplementedError
 
+    def allow_bfloat16(self) -> None:
+        """Learn that its network, if it has one, would be quicker in bfloat16 on this machine."""
+
     def on(self, device: Device) -> Self:
         """Return this kind, set to run its network on a device if it has one."""
         return self
@@ -86,10 +105,7 @@ class Preparer:
 
     def recipe(self, values: np.ndarray) -> dict[str, Any]:
         """Return the stages that "auto" means for these prepared rows. A slot not named is left out."""
-        n_varying = (np.ptp(flat(values), axis=0) > 0).sum()
-        n_neighbors = int(np.clip(len(values) ** 0.5 / 5, MIN_NEIGHBOURS, MAX_NEIGHBOURS))
-        manifold = Forces(n_neighbors=n_neighbors) if n_varying > MAX_LOW_DIMENSIONS else None
-        return {"encoder": "informative", "manifold": manifold, "clusterer": "consensus"}
+        return {"encoder": "informative", "clusterer": "consensus"}
 
     def mark_used(self, features: np.ndarray) -> None:
         """Learn that only these of the prepared features decide a row's label."""

@@ -21,7 +21,7 @@ from deepclust.report.wording import changes, remarks
 from deepclust.results.labels import NAME_POSITION, label_table, names_of
 from deepclust.results.records import Summary
 from deepclust.results.result import Result
-from deepclust.results.summary import cluster_records, summarise
+from deepclust.results.summary import branch_records, cluster_records, summarise
 from deepclust.storage.files import replacing
 
 CLUSTER_COLUMNS = [
@@ -119,6 +119,8 @@ class Explanation:
         """The `summary` as the report has it, with typical texts and rare values."""
         full = self.summary.copy()
         full["clusters"] = cluster_records(self.result, shareable=False)
+        if "tree" in full:
+            full["tree"] = branch_records(self.result, shareable=False)
         return full
 
     @cached_property
@@ -149,8 +151,8 @@ class Explanation:
     def rows(self) -> pd.DataFrame:
         """A line for each row, in order and with a frame's own index, so that ``X.join(found.rows)`` works.
 
-        It has the `cluster`, `confidence`, `outlier` flag, the cluster's `name`, an outlier's `reason`, and a
-        window's `start` and `end`.
+        It has the `cluster`, `confidence`, `outlier` flag, the cluster's `name`, an outlier's `reason`, a
+        window's `start` and `end`, and the cluster at each level, as in `level_11`.
         """
         model, dataset = self.result.model, self.result.dataset
         table = label_table(model, dataset, self.result.verdicts)

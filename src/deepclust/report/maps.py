@@ -1,5 +1,6 @@
 """The rows in two dimensions."""
 
+import weakref
 from functools import cached_property
 from typing import Any
 
@@ -9,15 +10,20 @@ from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
 from deepclust.drawing import colour, grid, short
+from deepclust.geometry.spaces import Space
 from deepclust.results.result import MAX_DRAWN_CLUSTERS, Result
 from deepclust.rows import flat, sample
+from deepclust.stages.manifolds import Forces
+from deepclust.stages.manifolds.base import fit_manifold
 
 MAP_ROWS, MAX_OUTLIERS, MIN_EACH = 4_000, 300, 20
 """The map has a sample of all rows, a sample of the outliers, and some rows of every cluster."""
 N_COMPONENTS, N_PLANES = 12, 500
+MAP_NEIGHBOURS, MAP_STEPS = 15, 600
 MAX_NAMED_CLUSTERS = 12
 MAX_PLAIN_COLUMNS = 9
 """A table with no more columns is drawn as it is, if its clusters were found there."""
+_MAPS: weakref.WeakKeyDictionary[Result, "Map"] = weakref.WeakKeyDictionary()
 
 
 def flat_view(points: np.ndarray, labels: np.ndarray, is_inlier: np.ndarray) -> np.ndarray:
@@ -50,7 +56,7 @@ class Map:
     shown
         Their positions.
     space
-        Where they are drawn from: the space that was clustered, or a narrow table as it is.
+        Where they are drawn from: the model's manifold, a narrow table as it is, or a layout of a wide one.
     """
 
     def __init__(self, result: Result) -> None:
@@ -63,13 +69,21 @@ class Map:
         )
         self.labels = batch.labels[self.shown]
         self.outliers = batch.outliers[self.shown]
-        is_plain = result.model.stages_.labels_by_codes and batch.codes.shape[1] <= MAX_PLAIN_COLUMNS
-        self.space = batch.codes if is_plain else batch.embedding
-        self.is_on_manifold = result.model.stages_.manifold is not None and not is_plain
+        self.space, self.is_on_manifold = self._points()
+
+    def _points(self) -> tuple[np.ndarray, bool]:
+        """Return the shown rows in the space that they are drawn from, and whether that is a manifold."""
+        stages, codes = self.result.model.stages_, self.result.batch.codes[self.shown]
+        if not stages.labels_by_codes or (stages.manifold and codes.shape[1] > MAX_PLAIN_COLUMNS):
+            return self.result.places(self.shown), stages.manifold is not None
+        if codes.shape[1] <= MAX_PLAIN_COLUMNS:
+            return codes, False
+        layout = Forces(n_components=2, n_neighbors=MAP_NEIGHBOURS, steps=MAP_STEPS, random_state=0)
+        return fit_manifold(layout, Space(codes), seed=0)[1], True
 
     def view(self, points: np.ndarray) -> np.ndarray:
-        """Return the shown rows of `points` on a square of side 100. Far outliers are held at its edge."""
-        view = flat_view(points[self.shown], self.labels, ~self.outliers)
+        """Return the shown rows' `points` on a square of side 100. Far outliers are held at its edge."""
+        view = flat_view(points, self.labels, ~self.outliers)
         usual = view if self.outliers.all() else view[~self.outliers]
         middle = (usual.min(axis=0) + usual.max(axis=0)) / 2
         return (50 + 88 * (view - middle) / (np.ptp(usual, axis=0) + 1e-12)).clip(2, 98)
@@ -122,20 +136,27 @@ class Map:
         }
 
 
+def map_of(result: Result) -> Map:
+    """Return a result's map, which the page and its figures share."""
+    if result not in _MAPS:
+        _MAPS[result] = Map(weakref.proxy(result))
+    return _MAPS[result]
+
+
 def cluster_map(result: Result) -> Figure:
     """The rows in the space that was clustered. Ringed rows are outliers."""
     figure, [[axis]] = grid(1, 1, 6, 5.4)
-    rows = Map(result)
+    rows = map_of(result)
     rows.draw(axis, rows.places, names=True)
     return figure
 
 
 def spaces(result: Result) -> Figure | None:
     """The rows before and after the last mapping, each in the plane that best keeps the clusters apart."""
-    if len(result.spaces) < 2:
+    rows = map_of(result)
+    panels = dict(list(result.spaces(rows.shown).items())[-2:])
+    if len(panels) < 2:
         return None
-    panels = dict(list(result.spaces.items())[-2:])
-    rows = Map(result)
     figure, axes = grid(1, 2, 10, 4.6)
     for axis, (title, points) in zip(axes[0], panels.items(), strict=True):
         rows.draw(axis, rows.view(points))

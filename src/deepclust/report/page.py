@@ -16,7 +16,7 @@ from deepclust.errors import counted
 from deepclust.progress import track
 from deepclust.report import figures, maps, samples
 from deepclust.report.timeline import timeline
-from deepclust.report.wording import changes, remarks
+from deepclust.report.wording import changes, remarks, tree_lines
 from deepclust.results.records import Summary
 from deepclust.results.result import Result
 
@@ -59,7 +59,7 @@ def shareable_figures(result: Result) -> list[str]:
 
 def render(result: Result, summary: Summary, drawn: Mapping[str, bytes]) -> str:
     """Return the page."""
-    rows = maps.Map(result)
+    rows = maps.map_of(result)
     templates = Environment(
         loader=PackageLoader("deepclust.report", "templates"),
         autoescape=True,
@@ -72,6 +72,7 @@ def render(result: Result, summary: Summary, drawn: Mapping[str, bytes]) -> str:
         result=summary,
         on_manifold=rows.is_on_manifold,
         counted=counted,
+        branches=tree_lines(summary),
         remarks=remarks(summary),
         changes=changes(summary),
         drift=[] if result.batch.is_training else result.drift.changes,

@@ -1,15 +1,28 @@
 """What the terminal and the page both say about a result."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from deepclust.engine.numbering import Change
 from deepclust.results.records import Summary
 
 MAX_LISTED = 12
 REASONS = {
-    "valleys": "the rows thin out between that many groups",
-    "agreement": "that number comes closest to the most distinct of the groupings that were tried",
+    "valleys": "the rows thin out between them",
+    "agreement": "the methods that were tried agree best on them",
 }
+
+
+class TreeLine(NamedTuple):
+    """A cluster in the tree of levels.
+
+    One that stays whole over several levels has one line for all of them.
+    """
+
+    depth: int
+    numbers: dict[int, int]
+    share: float
+    text: str
 
 
 def _listed(items: Sequence[object]) -> str:
@@ -25,15 +38,49 @@ def remarks(summary: Summary) -> list[str]:
     sentences = []
     choice = summary.get("n_clusters_choice")
     if choice and choice["reason"]:
-        sentences.append(f"Chose {choice['choice']} clusters, as {REASONS[choice['reason']]}.")
+        sentences.append(f"{choice['choice']} clusters are the most distinct: {REASONS[choice['reason']]}.")
         if choice["runners_up"]:
             how = "It was a close choice." if choice["close"] else "The choice was not close."
             sentences[-1] += f" {how} Next best: {_listed(choice['runners_up'])}."
+    sentences += _other_levels(summary)
     if fitted := summary.get("n_rows_fitted"):
         sentences.append(f"All rows are labelled. The fit and its scores are of a random {fitted:,}.")
     if noise := summary.get("noise_columns"):
         sentences.append(f"Left out as noise, with one peak and no tie to another column: {_listed(noise)}.")
     return sentences
+
+
+def _other_levels(summary: Summary) -> list[str]:
+    count = summary["n_clusters"]
+    sentences = []
+    for detail, others in (
+        ("more", [each for each in summary["levels"] if each > count]),
+        ("less", [each for each in summary["levels"] if each < count]),
+    ):
+        if others:
+            levels = "level" if len(others) == 1 else "levels"
+            sentences.append(f"For {detail} detail, look at the {levels} with {_listed(others)}.")
+    return [" ".join(sentences)] if sentences and "tree" in summary else []
+
+
+def tree_lines(summary: Summary) -> list[TreeLine]:
+    """Return the tree of levels, with each cluster followed by its parts."""
+    lines: list[TreeLine] = []
+    line_of: dict[tuple[int, int | None], TreeLine] = {}
+    levels = summary["levels"]
+    for branch in summary.get("tree", []):
+        depth = levels.index(branch["level"])
+        above = line_of.get((depth - 1, branch["parent"]))
+        if above is not None and above.share == branch["share"]:
+            line = above
+        else:
+            is_named = branch["name"] != f"cluster {branch['cluster']}"
+            text = branch["name"] if is_named else branch["description"]
+            line = TreeLine(above.depth + 1 if above else 0, {}, branch["share"], text)
+            lines.append(line)
+        line.numbers[branch["level"]] = branch["cluster"]
+        line_of[depth, branch["cluster"]] = line
+    return lines
 
 
 def changes(summary: Summary) -> list[str]:

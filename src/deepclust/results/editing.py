@@ -10,7 +10,6 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from deepclust.diagnostics.confidence import SoftMembership
-from deepclust.engine.forward import Forward
 from deepclust.engine.numbering import Change, by_size, sizes_of
 from deepclust.errors import InputError
 from deepclust.geometry.prototypes import Prototypes
@@ -25,7 +24,15 @@ from deepclust.storage.fingerprint import fingerprint
 
 SPLIT_ROWS = 15_000
 """A split is fitted on at most this many of the cluster's rows."""
+SPLIT_RANK = 3
 MAX_NAME_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class TakeLevel:
+    """Go to the level that has so many clusters."""
+
+    n_clusters: int
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ class Rename:
     names: Mapping[int, str]
 
 
-Edit = Merge | Split | Rename
+Edit = TakeLevel | Merge | Split | Rename
 
 
 def edit(
@@ -97,6 +104,9 @@ def apply_edits(model: DeepClustering, edits: Sequence[Edit], rows: Rows | None 
     edited.changes_ = changes
     for each in edits:
         match each:
+            case TakeLevel(n_clusters):
+                edited = edited.at_level(n_clusters)
+                edited.changes_ = changes
             case Merge(groups):
                 changes += _merge(edited, groups)
             case Split(pieces):
@@ -173,7 +183,7 @@ def _cluster_codes(codes: np.ndarray, count: int, metric: Metric) -> np.ndarray:
         count,
         kind="embeddings" if metric == "cosine" else "table",
         prepare=Prepare(scale="none"),
-        encoder=None,
+        encoder="auto" if metric == "cosine" else None,
         manifold="auto",
         clusterer="auto",
         random_state=0,
@@ -185,17 +195,16 @@ def _cluster_codes(codes: np.ndarray, count: int, metric: Metric) -> np.ndarray:
 def _membership(codes: np.ndarray, pieces: np.ndarray) -> SoftMembership:
     # These groups differ from the model's own, and two exact means could give a row away between them.
     prototypes = replace(Prototypes.find(codes, pieces), blurred=True)
-    return SoftMembership().fit(codes, prototypes, pieces.max() + 1, seed=0)
+    return SoftMembership(rank=SPLIT_RANK).fit(codes, prototypes, pieces.max() + 1, seed=0)
 
 
 def split_like(model: DeepClustering, rows: Rows, number: int, codes: np.ndarray, labels: np.ndarray) -> None:
     """Split a cluster in place, as these examples of its codes are labelled. `rows` are the training rows."""
     numbers, pieces = np.unique(labels, return_inverse=True)
     numbering = model.stages_.numbering.split(number, _membership(codes, pieces), numbers)
-    model.stages_ = replace(model.stages_, numbering=numbering)
-    model.keep_training_batch(
-        Forward(model.stages_, model.prepared_, model.device, codes=model.codes_).batch()
-    )
+    model.stages_ = model.stages_.with_level(numbering=numbering)
+    model.label_again()
+    model.keep_nested_levels()
     if model.keywords_:  # Other clusters keep theirs, and so their names.
         kind = model.preparer_
         fresh = kind.keywords(kind.rows(rows), model.labels_, numbering.count, MIN_SHARED)

@@ -2,28 +2,32 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import IO
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
 
 from deepclust.diagnostics.outliers import NoveltyDetector
 from deepclust.engine.forward import Batch
 from deepclust.engine.numbering import Numbering
 from deepclust.geometry.spaces import Metric
 from deepclust.io.dataset import Dataset
-from deepclust.io.escaping import for_spreadsheets
+from deepclust.io.writing import spelt, write_cells, write_csv
 from deepclust.pipeline import DeepClustering
 from deepclust.storage.files import replacing
 
 CONFIDENCE_DECIMALS = 4
 NAME_POSITION = 4
 """The column of names comes after the ID, the cluster, the confidence and the outlier flag."""
-CHUNK_ROWS = 100_000
 
 
 def verdicts(model: DeepClustering, dataset: Dataset, batch: Batch) -> pd.DataFrame:
-    """Return each row's cluster, confidence, outlier flag and the reason for that."""
+    """Return each row's cluster, confidence, outlier flag, the reason for that, and its cluster at each
+    level.
+    """
     reasons = np.full(len(batch.labels), "", dtype=object)
     flagged = np.flatnonzero(batch.outliers)
     if len(flagged):
@@ -38,8 +42,14 @@ def verdicts(model: DeepClustering, dataset: Dataset, batch: Batch) -> pd.DataFr
             "confidence": batch.confidence,
             "outlier": batch.outliers,
             "reason": reasons,
+            **dict(zip(level_columns(model), batch.level_labels.T, strict=False)),
         }
     )
+
+
+def level_columns(model: DeepClustering) -> list[str]:
+    """Return the name of each level's column. A model with one level needs none."""
+    return [f"level_{count}" for count in model.levels_] if len(model.levels_) > 1 else []
 
 
 def _alarms(model: DeepClustering, outliers: Dataset, prepared: np.ndarray, codes: np.ndarray) -> list[str]:
@@ -83,7 +93,10 @@ def label_table(model: DeepClustering, dataset: Dataset, found: pd.DataFrame) ->
     table.insert(0, "id", dataset.row_ids)
     if model.given_names_ or model.keywords_:
         table.insert(NAME_POSITION, "name", names_of(model, table["cluster"]))
-    return table if dataset.spans is None else table.join(dataset.spans.reset_index(drop=True))
+    if dataset.spans is None:
+        return table
+    levels = level_columns(model)
+    return table.drop(columns=levels).join(dataset.spans.reset_index(drop=True)).join(table[levels])
 
 
 def names_of(model: DeepClustering, labels: pd.Series | np.ndarray) -> np.ndarray:
@@ -99,22 +112,35 @@ def as_written(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def write_labels(file: IO[str], table: pd.DataFrame, separator: str = ",") -> None:
+def write_labels(file: BinaryIO, table: pd.DataFrame, separator: str = ",") -> None:
     """Add the lines of a `label_table`, and a header if the file is empty."""
-    for_spreadsheets(as_written(table)).to_csv(file, sep=separator, index=False, header=not file.tell())
+    write_csv(file, as_written(table), separator)
 
 
 def renumbered_table(table: pd.DataFrame, model: DeepClustering, numbers: np.ndarray) -> pd.DataFrame:
     """Return a `label_table` whose clusters have their new `numbers`, which the model has already."""
     labels = Numbering(numbers, len(numbers)).labels(table["cluster"].to_numpy(int))
-    table = table.assign(cluster=labels)
+    copies = [name for name in ("cluster", f"level_{model.n_clusters_}") if name in table]
+    table = table.assign(**dict.fromkeys(copies, labels))
     return table.assign(name=names_of(model, labels)) if "name" in table else table
 
 
 def renumber_labels(path: Path, model: DeepClustering, numbers: np.ndarray) -> None:
     """Give the clusters in a written labels.csv their new `numbers`, which the model has already."""
-    with replacing(path) as new, new.open("w", encoding="utf-8", newline="") as file:
-        for table in pd.read_csv(path, dtype=str, na_filter=False, chunksize=CHUNK_ROWS):
-            for_spreadsheets(renumbered_table(table, model, numbers)).to_csv(
-                file, index=False, header=not file.tell()
+    changed = ("cluster", "name", f"level_{model.n_clusters_}")
+    with path.open(encoding="utf-8") as written:
+        header = written.readline().strip().split(",")
+    as_text = csv.ConvertOptions(column_types=dict.fromkeys(header, pa.string()))
+    multiline = csv.ParseOptions(newlines_in_values=True)
+    with (
+        replacing(path) as new,
+        new.open("wb") as file,
+        csv.open_csv(path, parse_options=multiline, convert_options=as_text) as batches,
+    ):
+        for batch in batches:
+            cells = dict(zip(header, batch.columns, strict=True))
+            old = pd.DataFrame(
+                {name: pc.cast(cells["cluster"], pa.int64()) for name in header if name in changed}
             )
+            changes = renumbered_table(old, model, numbers)
+            write_cells(file, cells | {name: spelt(changes[name]) for name in changes})

@@ -47,17 +47,21 @@ def against_truth(
     return scores
 
 
+def scored_rows(labels: np.ndarray) -> np.ndarray:
+    """Return a sample of the rows that have a cluster, as `label_free` takes the square of their number."""
+    rows = np.flatnonzero(labels >= 0)
+    return rows[sample(len(rows), SAMPLE_SIZE, seed=0)]
+
+
 def label_free(spaces: dict[str, np.ndarray], labels: np.ndarray) -> dict[str, Any]:
     """Return the silhouette and the Davies-Bouldin index in each space, named after it.
 
     Scores from different spaces do not compare: a manifold makes any clusters look tight.
     """
-    rows = np.flatnonzero(labels >= 0)
-    rows = rows[sample(len(rows), SAMPLE_SIZE, seed=0)]
-    defined = 1 < len(np.unique(labels[rows])) < len(rows)
+    defined = 1 < len(np.unique(labels)) < len(labels)
     scores = {"silhouette": metrics.silhouette_score, "davies_bouldin": metrics.davies_bouldin_score}
     return {
-        f"{name}_{space}": float(score(flat(points[rows]), labels[rows])) if defined else None
+        f"{name}_{space}": float(score(flat(points), labels)) if defined else None
         for space, points in spaces.items()
         for name, score in scores.items()
     }

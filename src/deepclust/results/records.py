@@ -29,6 +29,17 @@ class ClusterRecord(TypedDict):
     described: NotRequired[dict[str, dict[str, Any]]]
 
 
+class BranchRecord(TypedDict):
+    """A cluster of one level, which is named by its count. Its `parent` is its cluster one level up."""
+
+    level: int
+    cluster: int
+    parent: int | None
+    share: float
+    name: str
+    description: str
+
+
 class FineTuning(TypedDict):
     """How fine-tuning went, with the scores and the clusters' sizes on either side of it."""
 
@@ -53,6 +64,7 @@ class Summary(TypedDict):
     data: str
     n_rows: int
     n_clusters: int
+    levels: list[int]
     n_outliers: int
     cluster_sizes: list[int]
     clusters: list[ClusterRecord]
@@ -66,6 +78,7 @@ class Summary(TypedDict):
     columns: list[tuple[str, ...]]
     notes: list[str]
     left_out: list[LeftOut]
+    tree: NotRequired[list[BranchRecord]]
     n_rows_fitted: NotRequired[int]
     n_clusters_choice: NotRequired[Choice]
     noise_columns: NotRequired[list[str]]

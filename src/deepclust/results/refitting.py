@@ -79,7 +79,7 @@ def _fit_with_edits(
     """Return the model fitted and numbered like the old one, with the old merges and splits made again."""
     old = matcher.old
     if isinstance(n_clusters, int | np.integer):  # The stages find the clusters as they were before any edit.
-        n_clusters = max(int(n_clusters) + old.stages_.n_clusters - old.n_clusters_, 1)
+        n_clusters = max(int(n_clusters) + old.stages_.level.n_found - old.n_clusters_, 1)
     new = _fit(model, matcher, n_clusters)
     new.renumber(matcher.numbers_for(new.labels_, new.n_clusters_), matcher.numbering.count)
     if matcher.numbering.splits:
@@ -90,7 +90,7 @@ def _fit_with_edits(
 def _fit(model: DeepClustering, matcher: ClusterMatcher, asked: int | str | None) -> DeepClustering:
     """Return the model fitted around the old boundaries, or afresh where that is plainly clearer."""
     old, old_labels = matcher.old, matcher.forward.found
-    old_count = old.stages_.n_clusters
+    old_count = old.stages_.level.n_found
     has_drifted = bool(matcher.drift.changes)
     # Learned centres and HDBSCAN draw boundaries of their own.
     can_keep = old.stages_.clusterer is not None and old.plan_.get("clusterer") != "HDBSCAN"
@@ -122,7 +122,7 @@ def _likely_count(matcher: ClusterMatcher) -> int:
     """Return the old number of clusters, with one more for a rise in outliers, and less those that are
     deserted.
     """
-    old_count = matcher.old.stages_.n_clusters
+    old_count = matcher.old.stages_.level.n_found
     if not matcher.drift.changes:
         return old_count
     has_more_outliers = matcher.drift.outliers["changed"]
@@ -136,7 +136,7 @@ def _amended_labels(matcher: ClusterMatcher, fresh: DeepClustering) -> np.ndarra
     """Return the old labels, with the fresh clusters that are novel, and without the old ones
     that are gone.
     """
-    old_labels, old_count = matcher.forward.found, matcher.old.stages_.n_clusters
+    old_labels, old_count = matcher.forward.found, matcher.old.stages_.level.n_found
     n_unknown = sizes_of(fresh.labels_[matcher.is_unknown], fresh.n_clusters_)
     novel_clusters = np.flatnonzero(n_unknown > NOVEL_SHARE * sizes_of(fresh.labels_, fresh.n_clusters_))
     is_novel = np.isin(fresh.labels_, novel_clusters)

@@ -20,6 +20,7 @@ from deepclust.pipeline import DeepClustering
 from deepclust.results.baseline import Baseline, plain_kmeans
 from deepclust.results.drift import drift_of
 from deepclust.results.labels import verdicts
+from deepclust.results.tree import Branch, branches
 from deepclust.rows import distinct, flat, sample
 
 MAX_DRAWN_CLUSTERS = 40
@@ -75,15 +76,27 @@ class Result:
         sizes = sizes_of(self.batch.labels, self.model.stages_.numbering.count)
         return Counts(len(self.batch.labels), sizes, int(self.batch.outliers.sum()))
 
-    @property
-    def spaces(self) -> dict[str, np.ndarray]:
-        """The rows in each space that the model has: "input", and perhaps "codes" and "manifold"."""
-        spaces = {"input": self.batch.prepared}
+    def places(self, rows: np.ndarray) -> np.ndarray:
+        """Return some of the rows on the manifold, or their codes if there is none."""
+        if self.batch.embedding is not None:
+            return self.batch.embedding[rows]
+        return flat(self.model.stages_.embedded(self.batch.codes[rows]))
+
+    def spaces(self, rows: np.ndarray) -> dict[str, np.ndarray]:
+        """Return some of the rows in each space that the model has: "input", and perhaps "codes" and
+        "manifold".
+        """
+        spaces = {"input": self.batch.prepared[rows]}
         if self.model.stages_.has_own_codes:
-            spaces["codes"] = self.batch.codes
+            spaces["codes"] = self.batch.codes[rows]
         if self.model.stages_.manifold is not None:
-            spaces["manifold"] = self.batch.embedding
+            spaces["manifold"] = self.places(rows)
         return spaces
+
+    @cached_property
+    def tree(self) -> list[Branch]:
+        """The clusters of every level, each followed by its parts."""
+        return branches(self.model, self.data, self.batch)
 
     @cached_property
     def described(self) -> list[Measure]:
@@ -92,7 +105,9 @@ class Result:
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
-        """Each row's cluster, confidence, outlier flag and the reason for that."""
+        """Each row's cluster, confidence, outlier flag, the reason for that, and its cluster at
+        each level.
+        """
         return verdicts(self.model, self.dataset, self.batch)
 
     @cached_property

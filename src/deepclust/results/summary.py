@@ -9,8 +9,8 @@ from deepclust.describing.profiles import Profile, shareable_summary, summary, t
 from deepclust.engine.numbering import sizes_of
 from deepclust.kinds.text.kind import Text
 from deepclust.pipeline import DeepClustering
-from deepclust.results.metrics import against_truth, label_free
-from deepclust.results.records import ClusterRecord, FineTuning, LeftOut, Scores, Summary
+from deepclust.results.metrics import against_truth, label_free, scored_rows
+from deepclust.results.records import BranchRecord, ClusterRecord, FineTuning, LeftOut, Scores, Summary
 from deepclust.results.result import Result
 from deepclust.rows import MIN_SHARED, flat
 from deepclust.selection.structure import MEANINGS
@@ -31,6 +31,7 @@ def summarise(result: Result) -> Summary:
         data=dataset.name,
         n_rows=counts.n_rows,
         n_clusters=int(np.count_nonzero(result.counts.sizes)),
+        levels=model.levels_,
         n_outliers=counts.n_outliers,
         cluster_sizes=counts.sizes.tolist(),
         clusters=cluster_records(result, shareable=True),
@@ -47,6 +48,8 @@ def summarise(result: Result) -> Summary:
     )
     if result.whole_file:
         found["n_rows_fitted"] = result.counts.n_rows
+    if len(model.levels_) > 1:
+        found["tree"] = branch_records(result, shareable=True)
     if model.choice_ and model.choice_["reason"]:
         found["n_clusters_choice"] = model.choice_
     if model.stages_.encoder is not None and hasattr(model.stages_.encoder, "kept_"):
@@ -89,6 +92,27 @@ def cluster_records(result: Result, *, shareable: bool) -> list[ClusterRecord]:
     return records
 
 
+def branch_records(result: Result, *, shareable: bool) -> list[BranchRecord]:
+    """Return a record for each cluster of every level. `shareable` is as for `cluster_records`."""
+    records = []
+    for branch in result.tree:
+        is_private = shareable and branch.size < MIN_SHARED
+        profile = Profile() if is_private else branch.profile
+        description = profile.shareable_description if shareable else profile.description
+        share = branch.size / result.counts.n_rows
+        records.append(
+            BranchRecord(
+                level=branch.level,
+                cluster=branch.cluster,
+                parent=branch.parent,
+                share=share,
+                name=branch.name,
+                description=description,
+            )
+        )
+    return records
+
+
 def _typical_texts(result: Result, cluster: int) -> list[str]:
     if cluster not in result.typical:
         return []
@@ -117,7 +141,8 @@ def _status(model: DeepClustering) -> str:
 def _scores(result: Result) -> Scores:
     batch = result.batch
     scores = against_truth(result.dataset.labels, batch.labels, batch.probabilities)
-    return scores | label_free(result.spaces, batch.labels)
+    rows = scored_rows(batch.labels)
+    return scores | label_free(result.spaces(rows) if len(rows) else {"input": rows}, batch.labels[rows])
 
 
 def _noise_columns(result: Result, kept: np.ndarray) -> list[str]:
@@ -134,13 +159,15 @@ def _fine_tuning(result: Result) -> FineTuning | None:
     if stages.finetune is None or batch.initial_probabilities is None:
         return None
     final = stages.finetune.assignments(batch.codes, result.model.device)
-    if stages.clusterer is None:  # The centres are then the clusters, and have their numbers.
-        final = stages.numbering.shares(final, batch.codes)
+    initial = batch.initial_probabilities
+    if stages.clusterer is None and np.array_equal(stages.level.of_leaves, stages.parents):
+        # The centres are then the clusters, and have their numbers.
+        initial, final = (stages.numbering.shares(each, batch.codes) for each in (initial, final))
     return FineTuning(
         stop_reason=stages.finetune.stop_reason_,
         steps=stages.finetune.steps_,
         centres_restarted=stages.finetune.revived_,
-        before=_snapshot(result, batch.initial_probabilities),
+        before=_snapshot(result, initial),
         after=_snapshot(result, final),
     )
 
@@ -148,5 +175,6 @@ def _fine_tuning(result: Result) -> FineTuning | None:
 def _snapshot(result: Result, assignments: np.ndarray) -> Scores:
     labels = assignments.argmax(axis=1)
     scores: Scores = against_truth(result.dataset.labels, labels, assignments)
-    scores |= label_free({"input": result.batch.prepared}, labels)
+    rows = scored_rows(labels)
+    scores |= label_free({"input": result.batch.prepared[rows]}, labels[rows])
     return scores | {"cluster_sizes": np.bincount(labels, minlength=assignments.shape[1]).tolist()}

@@ -1,6 +1,7 @@
 """Clustering a file or a folder: afresh, or like an earlier model."""
 
 import copy
+import math
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,13 +16,15 @@ from deepclust.io.dataset import Dataset
 from deepclust.io.joins import Join
 from deepclust.io.options import ReadOptions
 from deepclust.io.series.recordings import with_hint
-from deepclust.kinds.streams import open_data
+from deepclust.kinds.streams import Stream, open_data
 from deepclust.pipeline import DeepClustering
 from deepclust.progress import watcher
 from deepclust.results.refitting import refit
 from deepclust.runs.job import UNFINISHED, Job, Outcome, Tracking, no_tracking
 from deepclust.runs.models import n_clusters_for, named_model
 from deepclust.runs.sources import checked_fingerprint, data_settings, open_for, options_for
+
+SAMPLING_ERRORS = 4
 
 
 def cluster_file(
@@ -32,6 +35,7 @@ def cluster_file(
     model: str = "auto",
     kind: str = "auto",
     n_clusters: int | str | None = None,
+    min_size: int | float | None = None,
     seed: int = 0,
     prepare: Mapping[str, Any] | None = None,
     join: bool = False,
@@ -40,7 +44,7 @@ def cluster_file(
 ) -> Outcome:
     """Cluster a file or a folder with a named model, and fill `folder`.
 
-    `prepare` has settings of `Prepare`.
+    `min_size` is a number of rows or a share of them, and `prepare` has settings of `Prepare`.
     """
     start = time.perf_counter()
     options = options or ReadOptions()
@@ -54,12 +58,19 @@ def cluster_file(
     def model_for(dataset: Dataset) -> DeepClustering:
         count = n_clusters_for(dataset, n_clusters)
         return clone(unfitted).set_params(
-            n_clusters=count, random_state=seed, cache_dir=str(folder / UNFINISHED)
+            n_clusters=count,
+            min_cluster_size=_in_sample(min_size, stream),
+            random_state=seed,
+            cache_dir=str(folder / UNFINISHED),
         )
 
     stages = {slot: getattr(unfitted, slot) for slot in SLOTS}
     settings = {"seed": seed, "n_clusters": n_clusters, "data": data_settings(source, options), "kind": kind}
-    settings |= stages | {"prepare": unfitted.prepare and unfitted.prepare.get_params()}
+    settings |= (
+        {"min_cluster_size": min_size}
+        | stages
+        | {"prepare": unfitted.prepare and unfitted.prepare.get_params()}
+    )
     choices = {"data": "file", "model": model, "kind": kind}
     choices |= {slot: stage or "none" for slot, stage in stages.items()}
     job = Job(
@@ -84,6 +95,7 @@ def refit_file(
     changes: Mapping[str, Any] | None = None,
     *,
     n_clusters: int | str | None = None,
+    min_size: int | float | None = None,
     seed: int = 0,
     join: bool = False,
     overwrite: bool = False,
@@ -95,11 +107,14 @@ def refit_file(
     start = time.perf_counter()
     options = options_for(old, changes or {})
     fingerprint = checked_fingerprint(source, options if join else None)
+    stream = open_for(old, source, options, seed)
+    settings = {"random_state": seed, "cache_dir": str(folder / UNFINISHED)}
+    sizes = {"min_cluster_size": _in_sample(min_size, stream)} if min_size else {}
     job = Job(
         folder=folder,
         settings={"data": data_settings(source, options), "seed": seed, "n_clusters": n_clusters},
-        data=open_for(old, source, options, seed),
-        model_for=lambda _: copy.copy(old).set_params(random_state=seed, cache_dir=str(folder / UNFINISHED)),
+        data=stream,
+        model_for=lambda _: copy.copy(old).set_params(**settings, **sizes),
         fit=partial(refit, n_clusters=n_clusters),
         keeps_numbers=True,
         start=start,
@@ -108,3 +123,15 @@ def refit_file(
         join=Join(source, options) if join else None,
     )
     return job.run_alone(overwrite=overwrite)
+
+
+def _in_sample(min_size: int | float | None, stream: Stream) -> int | float | None:
+    """Return the share of a file's sample that a cluster needs, to be sure of `min_size` in the
+    whole file.
+    """
+    if min_size is None or not stream.is_sampled:
+        return min_size
+    share = min_size if min_size < 1 else min_size / stream.count
+    n_sampled = len(stream.sample.rows)
+    error = math.sqrt(max(share, 1 / n_sampled) / n_sampled)
+    return min(share + SAMPLING_ERRORS * error, 1 - 1 / n_sampled)

@@ -19,7 +19,7 @@ from deepclust.kinds.streams import Stream
 from deepclust.pipeline import DeepClustering
 from deepclust.progress import watcher, watching
 from deepclust.report.explanation import Explanation
-from deepclust.results.records import ClusterRecord, Record, is_finished, read_result
+from deepclust.results.records import BranchRecord, ClusterRecord, Record, is_finished, read_result
 from deepclust.results.result import Result
 from deepclust.rows import Rows
 from deepclust.runs.destinations import OUTPUTS, claimed, pictured_runs, written_files
@@ -53,9 +53,9 @@ class Outcome:
     ----------
     record
         What result.json has.
-    clusters, error
-        The clusters as the report has them, or why the job failed. Unlike the record, they may quote rare
-        cells.
+    clusters, tree, error
+        The clusters and the levels as the report has them, or why the job failed. Unlike the record, they may
+        quote rare cells.
     join_error
         Why the joined file could not be written, if that alone failed.
     was_done
@@ -64,6 +64,7 @@ class Outcome:
 
     record: Record
     clusters: list[ClusterRecord] = field(default_factory=list)
+    tree: list[BranchRecord] = field(default_factory=list)
     error: str | None = None
     join_error: str | None = None
     was_done: bool = False
@@ -221,7 +222,8 @@ class Job:
         files = [name for name in OUTPUTS if (folder / name).exists() or name == "result.json"]
         record = self._record({**summary, "files": files}, seconds)
         write_json(folder / "result.json", record)
-        return Outcome(record, clusters, join_error=join_error), self._figures_to_track(explanation)
+        outcome = Outcome(record, clusters, explanation.full_summary.get("tree", []), join_error=join_error)
+        return outcome, self._figures_to_track(explanation)
 
     def _write_joined(self, labels: pd.DataFrame | None, folder: Path) -> str | None:
         """Write the joined file, if one was asked for. A failure costs only that file, and is returned."""

@@ -13,7 +13,14 @@ from deepclust.io.dataset import Dataset
 from deepclust.kinds.streams import Stream
 from deepclust.pipeline import DeepClustering
 from deepclust.progress import Watcher, watcher, watching
-from deepclust.results.labels import as_written, label_table, renumber_labels, renumbered_table, write_labels
+from deepclust.results.labels import (
+    as_written,
+    label_table,
+    level_columns,
+    renumber_labels,
+    renumbered_table,
+    write_labels,
+)
 from deepclust.results.result import Counts, Result
 
 
@@ -38,14 +45,14 @@ def label_all(
     sizes = np.zeros(model.stages_.numbering.count, int)
     n_outliers = 0
     lines = []
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with path.open("wb") as file:
         for chunk, verdicts in _chunks_with_verdicts(model, stream, known):
             table = label_table(model, chunk, verdicts)
             write_labels(file, table.iloc[chunk.input_order], separator)
             sizes += sizes_of(table["cluster"].to_numpy(), len(sizes))
             n_outliers += int(table["outlier"].sum())
             if by_line:
-                lines.append(_by_line(chunk, table))
+                lines.append(_by_line(chunk, table.drop(columns=level_columns(model))))
     return Labelled(Counts(stream.count, sizes, n_outliers), pd.concat(lines) if by_line else None)
 
 
@@ -87,7 +94,7 @@ def _chunks_with_verdicts(
         stop = start + len(chunk.rows)
         first, last = ready.index.searchsorted([start, stop])
         pieces = [ready.iloc[first:last]] if last > first else []
-        new = np.setdiff1d(np.arange(start, stop), ready.index[first:last])
+        new = np.delete(np.arange(start, stop), ready.index[first:last].to_numpy(int) - start)
         if len(new):
             with watching(Watcher()):
                 pieces.append(Result.of(model, chunk.at(new - start), check=False).verdicts.set_axis(new))

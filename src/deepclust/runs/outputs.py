@@ -18,7 +18,7 @@ def write_model(result: Result, data_settings: dict[str, object], folder: Path) 
     """Write model/, with how its file was read, and with its rows in the order of labels.csv."""
     dataset = result.dataset
     saved = copy.copy(result.model)
-    saved.labels_ = saved.labels_[dataset.input_order]
+    saved.level_labels_ = saved.level_labels_[dataset.input_order]
     saved.confidence_ = saved.confidence_[dataset.input_order]
     saved.outliers_ = saved.outliers_[dataset.input_order]
     options = {name: value for name, value in data_settings.items() if name in LAYOUT}

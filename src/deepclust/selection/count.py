@@ -4,27 +4,21 @@ from typing import Literal, TypedDict
 
 import numpy as np
 
-from deepclust.geometry.partitions import adjusted_rand_indices
-from deepclust.progress import track
-from deepclust.rows import distinct
+from deepclust.geometry.partitions import renumbered
+from deepclust.geometry.spaces import Space
+from deepclust.rows import distinct, flat
 from deepclust.selection.candidates import CandidatePartitions
-from deepclust.selection.structure import without_copies
-from deepclust.selection.valleys import merge_by_density
+from deepclust.selection.ensembles.base import ROWS_PER_CLUSTER, Ensemble, Votes
+from deepclust.selection.valleys import NEIGHBOURS, neck_widths
 
-COUNTS = (*range(2, 13), 14, 17, 20, 24, 29, 35, 42, 50)
-"""The counts that are always tried. Others are, where Ward's tree has an elbow or valleys part so many."""
-TOPIC_COUNTS = (60, 72, 86, 104, 125, 150)
-"""Texts often have more."""
 MAX_SLICES = 8
 """Where a table is one cloud, no count is right, and a few segments are of more use than many."""
-MAX_ROWS, MAX_TABLE_ROWS = 3_000, 1_000
-ROWS_PER_CLUSTER = 6
-VOTE_POWER, TABLE_VOTE_POWER = 8, 2
-"""A partition's vote is its score to this power. A table has many more voters, so its power is lower."""
+RANGE_STEPS = 8
 VALLEYS_SCORE, CLOSE_AGREEMENT, CLOSE_SCORE = 0.95, 0.92, 0.72
 """As shares of the best: the score at which the valleys' count wins, and at which a runner-up is close."""
+THIN_NECK, MUCH_FINER, PEAK_SCORE = 0.5, 1.5, 0.9
 MANY_GROUPS = 5
-BULK_SHARE, MIN_FAINT_SHARE = 0.85, 0.1
+N_RUNNERS_UP = 3
 
 
 class Choice(TypedDict):
@@ -38,7 +32,7 @@ class Choice(TypedDict):
         Whether "valleys" part that many groups, or it won by "agreement" with the other partitions.
         It is None, and the curves are empty, where a saved model does not say.
     k, clearness, agreement
-        The numbers that were tried, and for each the best silhouette score and the best agreement.
+        The numbers that were tried, and for each the best score and the best agreement.
     """
 
     choice: int
@@ -51,77 +45,85 @@ class Choice(TypedDict):
     agreement: list[float]
 
 
-def choose_n_clusters(candidates: CandidatePartitions, fewest: int, most: int | None, seed: int) -> Choice:
+def choose_n_clusters(candidates: CandidatePartitions, fewest: int, most: int | None) -> Choice:
     """Return the number of clusters, between `fewest` and `most`.
 
-    Where valleys give a plain answer, that is the choice. Otherwise each partition votes by its silhouette
-    score, and the one with the highest mean ARI against the voters wins. That hedges between the likely
-    answers.
+    Each of the ensemble's partitions votes by how distinct it is, and the one with the highest mean ARI
+    against the voters wins. That hedges between the likely answers. Where valleys give a plain answer, that
+    is the choice instead.
     """
-    candidates = candidates.subsample(MAX_ROWS, seed)[1]
-    is_table = candidates.space.are_columns
-    scored = candidates.subsample(MAX_TABLE_ROWS, seed)[1] if is_table else candidates
-    by_valleys = _count_by_valleys(candidates)
-    if most is None and is_table and candidates.structure.verdict == "none":
+    ensemble = candidates.ensemble
+    if most is None and candidates.space.are_columns and candidates.structure.verdict == "none":
         most = max(MAX_SLICES, fewest)
-    most = min(most or max(len(candidates.codes) // 4, 2), len(distinct(candidates.codes)))
-    counts = _counts_to_try(scored, min(fewest, most), most, by_valleys)
+    codes = candidates.codes[ensemble.voters]
+    most = min(most or max(len(codes) // 4, 2), len(distinct(codes)))
+    fewest = min(fewest, most)
+    groups = candidates.groups(ensemble.voters)
+    n_groups = int(groups.max()) + 1
+    has_valleys = fewest <= n_groups <= most
+    counts = _counts_to_try(ensemble, fewest, most)
 
-    voters = [(k, labels) for k in track(counts) for labels in scored.partitions(k)]
-    n_groups = candidates.groups.max() + 1
-    if n_groups in counts:
-        voters.append((n_groups, scored.groups))
-    sizes = np.array([k for k, _ in voters])
-    partitions = [labels for _, labels in voters]
-    scores = scored.silhouette_scores(partitions)
-    votes = (scores / scores.max()) ** (TABLE_VOTE_POWER if is_table else VOTE_POWER)
-    support = adjusted_rand_indices(partitions) @ votes / votes.sum()
-    score_of = {k: float(scores[sizes == k].max()) for k in counts}
-    agreement_of = {k: float(support[sizes == k].max()) for k in counts}
-    ranked = sorted(counts, key=lambda k: -agreement_of[k])
+    votes = ensemble.votes(counts, groups if has_valleys else None)
+    support = votes.support()
+    tried = np.unique(votes.counts).tolist()
+    score_of = {k: float(votes.scores[votes.counts == k].max()) for k in tried}
+    agreement_of = {k: float(support[votes.counts == k].max()) for k in tried}
+    ranked = sorted(tried, key=lambda k: -agreement_of[k])
 
-    valleys_score_well = n_groups in counts and scores[-1] >= VALLEYS_SCORE * scores.max()
-    valleys_win = by_valleys in counts and (candidates.is_low_dimensional or valleys_score_well)
-    choice = by_valleys if valleys_win else ranked[0]
-    runners_up = [k for k in ranked if k != choice][:3]
+    by_valleys = _count_by_valleys(candidates, votes) if has_valleys else None
+    choice = by_valleys or ranked[0]
+    if 1 < n_groups < fewest and candidates.structure.verdict == "separate":  # More would only slice them.
+        choice = fewest
+    runners_up = [k for k in ranked if k != choice][:N_RUNNERS_UP]
     has_rival = any(
         agreement_of[k] >= CLOSE_AGREEMENT * agreement_of[choice]
         and score_of[k] >= CLOSE_SCORE * score_of[choice]
         for k in runners_up
     )
     # Among many groups, one more always agrees well.
-    is_settled = valleys_win and candidates.deep_groups.max() + 1 == choice >= MANY_GROUPS
+    is_settled = by_valleys is not None and candidates.structure.count == choice >= MANY_GROUPS
     return Choice(
         choice=choice,
         runner_up=runners_up[0] if runners_up else None,
         runners_up=runners_up,
         close=has_rival and not is_settled,
-        reason="valleys" if valleys_win else "agreement",
-        k=counts,
+        reason="valleys" if by_valleys else "agreement",
+        k=tried,
         clearness=list(score_of.values()),
         agreement=list(agreement_of.values()),
     )
 
 
-def _counts_to_try(candidates: CandidatePartitions, fewest: int, most: int, by_valleys: int) -> list[int]:
-    supported = len(candidates.codes) // ROWS_PER_CLUSTER
-    tried = {*COUNTS, fewest, by_valleys, *candidates.tree.elbows(fewest, min(most, supported), 3)}
-    if candidates.space.metric == "cosine":
-        tried.update(TOPIC_COUNTS)
+def _count_by_valleys(candidates: CandidatePartitions, votes: Votes) -> int | None:
+    """Return the number of groups, if valleys settle it. The last vote is the partition that they give.
+
+    In many dimensions they do if it is about as distinct as any. In few they always do, and a more distinct
+    partition may show further groups, whose valleys were too faint to be found alone.
+    """
+    n_groups = int(votes.counts[-1])
+    if not candidates.is_low_dimensional:
+        return n_groups if votes.scores[-1] >= VALLEYS_SCORE * votes.scores.max() else None
+    most_distinct = renumbered(votes.partitions[votes.scores.argmax()])
+    points = flat(candidates.codes[candidates.ensemble.voters])
+    count = int(most_distinct.max()) + 1
+    finer_scores = votes.scores[votes.counts >= MUCH_FINER * count]
+    is_peak = (
+        finer_scores < PEAK_SCORE * votes.scores.max()
+    ).all()  # A curve is cut as well into any number.
+    return count if count > n_groups and is_peak and _has_thin_necks(points, most_distinct) else n_groups
+
+
+def _counts_to_try(ensemble: Ensemble, fewest: int, most: int) -> list[int]:
+    supported = len(ensemble.voters) // ROWS_PER_CLUSTER
+    tried = {fewest, *ensemble.usual_counts, *ensemble.likely_counts(fewest, min(most, supported))}
     if fewest > 2:  # The user gave a range.
-        tried.update(np.linspace(fewest, most, 8).round().astype(int).tolist())
-    finest = max(supported, 3, 2 * fewest)
-    counts = sorted(k for k in tried if fewest <= k <= most and (k <= finest or k == by_valleys))
-    if candidates.is_low_dimensional and fewest <= by_valleys <= most:  # Only runners-up are wanted.
-        return sorted({*counts[:2], *range(max(by_valleys - 2, fewest), min(by_valleys + 2, most) + 1)})
-    return counts
+        steps = np.linspace(fewest, most, RANGE_STEPS).round().astype(int).tolist()
+        tried.update(count for count in steps if count <= max(supported, 2 * fewest))
+    return sorted(count for count in tried if fewest <= count <= most)
 
 
-def _count_by_valleys(candidates: CandidatePartitions) -> int:
-    """Return how many groups valleys part. In few dimensions, fainter gaps count if the bulk has no other."""
-    sizes = np.bincount(candidates.groups)
-    if candidates.is_low_dimensional and sizes.max() > BULK_SHARE * sizes.sum():
-        faint = np.bincount(merge_by_density(without_copies(candidates.scalings[0]), 6, 3))
-        if len(faint) > 1 and faint.min() > MIN_FAINT_SHARE * faint.sum():
-            return len(faint)
-    return len(sizes)
+def _has_thin_necks(points: np.ndarray, labels: np.ndarray) -> bool:
+    """Say whether few links run between most clusters that touch. Slices of a curve or a cloud have many."""
+    necks = neck_widths(points, labels, Space(points).nearest_rows(NEIGHBOURS + 1))
+    between = necks[np.triu(necks, 1) > 0]
+    return not len(between) or bool(np.median(between) < THIN_NECK)

@@ -1,9 +1,9 @@
 """Which of a table's columns are pure noise. The tests are ours."""
 
 import numpy as np
-from scipy.stats import chi2, rankdata
+from scipy.stats import chi2
 
-from deepclust.geometry.columns import dithered, one_hot_blocks
+from deepclust.geometry.columns import dithered, one_hot_blocks, ranks_of, repeats
 from deepclust.rows import flat, sample
 
 MAX_ROWS, MAX_COLUMNS, CHANCE = 3_000, 400, 0.01
@@ -11,7 +11,7 @@ MAX_ROWS, MAX_COLUMNS, CHANCE = 3_000, 400, 0.01
 
 def has_dependence(columns: np.ndarray) -> np.ndarray:
     """Return True for each column that is tied to another beyond chance, along a line or a curve."""
-    ranks = rankdata(columns, axis=0) / len(columns) - 0.5
+    ranks = ranks_of(columns) / len(columns) - 0.5
     bases = []
     for column in ranks.T:  # Orthonormal polynomials, as far as the column has values for.
         axes, triangle = np.linalg.qr(np.vander(column, 4, increasing=True))
@@ -52,3 +52,16 @@ def informative(columns: np.ndarray, seed: int) -> np.ndarray:
     for block in one_hot_blocks(columns):
         found[block] = found[block].any()
     return found
+
+
+def informative_but_for_repeats(columns: np.ndarray, seed: int) -> np.ndarray:
+    """Return what `informative` would, if each fact stood in one column. A column's repeat is no tie."""
+    if columns.shape[1] > MAX_COLUMNS:
+        return informative(columns, seed)
+    first_saying = repeats(columns).argmax(axis=1)
+    is_first = np.zeros(columns.shape[1], bool)
+    for block in one_hot_blocks(columns):
+        is_first[block] = first_saying[block] >= block.start
+    found = np.zeros(columns.shape[1], bool)
+    found[is_first] = informative(columns[:, is_first], seed)
+    return found[first_saying] | found

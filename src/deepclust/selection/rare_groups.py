@@ -9,6 +9,7 @@ from sklearn.cluster import KMeans
 from deepclust.geometry.neighbours import NeighbourIndex
 from deepclust.geometry.partitions import means, members_of, merged_clusters, renumbered
 from deepclust.geometry.projections import pca_scores
+from deepclust.rows import evenly
 from deepclust.selection.valleys import dip
 
 MIN_ROWS, CELLS = 20_000, 64
@@ -26,7 +27,8 @@ def sampling_weights(points: np.ndarray, seed: int) -> np.ndarray:
     if len(points) < MIN_ROWS or points.ndim > 2:
         return np.ones(len(points))
     scores = pca_scores(points, 40).astype(np.float32)
-    cells = renumbered(KMeans(CELLS, n_init=1, max_iter=8, random_state=seed).fit_predict(scores))
+    kmeans = KMeans(CELLS, n_init=1, max_iter=8, random_state=seed).fit(scores[evenly(len(scores), MIN_ROWS)])
+    cells = renumbered(kmeans.predict(scores))
     centres = means(scores, cells)
     rows = members_of(cells)
     near = NeighbourIndex(centres).nearest(centres, 7)[1]

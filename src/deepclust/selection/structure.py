@@ -7,11 +7,12 @@ import numpy as np
 
 from deepclust.geometry.columns import dithered, one_hot_blocks
 from deepclust.geometry.mixtures import lloyd
-from deepclust.geometry.neighbours import NeighbourIndex, neighbour_graph
+from deepclust.geometry.neighbours import NeighbourIndex
 from deepclust.geometry.partitions import means, members_of, merged_clusters
 from deepclust.geometry.projections import pca_scores
+from deepclust.geometry.spaces import Space
 from deepclust.geometry.ward import WardTree
-from deepclust.rows import distinct, flat, sample
+from deepclust.rows import flat, sample
 from deepclust.selection.noise import informative
 from deepclust.selection.valleys import NEIGHBOURS, dip, merge_by_density, neck_widths, split_at_dips
 
@@ -72,14 +73,13 @@ def find_structure(
 ) -> Structure:
     """Return the structure of these `rows` of the points, or all, drawn by their `weights`.
 
-    `columns` says that the points are a table's own columns.
-
-    Pass points from before any manifold or trained network, which can make groups out of noise.
+    `columns` says that the points are a table's own columns. Copies would pass for density, so leave them
+    out. Pass points from before any manifold or trained network, which can make groups out of noise.
     """
     rows = np.arange(len(points)) if rows is None else rows
     size = int(np.clip(20_000_000 // points[0].size, 300, MAX_ROWS))
     rows = rows[sample(len(rows), size, seed, None if weights is None else weights[rows])]
-    tested = without_copies(flat(points[rows]))
+    tested = flat(points[rows])
     if not columns:
         return structure_of(tested, tested, seed)
     # A category that is tied to nothing is no group. Any other column may hold its share of one.
@@ -93,21 +93,15 @@ def find_structure(
     return structure_of(tested, dithered(tested[:, kept], seed) if kept.any() else tested[:, :1] * 0, seed)
 
 
-def without_copies(rows: np.ndarray) -> np.ndarray:
-    """Drop repeated rows, which would pass for density, unless all columns have few values."""
-    different = rows[distinct(rows)]
-    varied = max(len(np.unique(column)) for column in different.T[:200])
-    return different if varied > max(len(different) / 4, 30) else rows
-
-
 def structure_of(rows: np.ndarray, points: np.ndarray, seed: int) -> Structure:
     """Return the structure of the rows, as these points show it."""
     scores = pca_scores(points, DIMENSIONS)
-    pieces = merge_by_density(scores, 12, 3.5)
+    space = Space(scores)
+    pieces = merge_by_density(space, 12, 3.5)
     if not pieces.any():  # Fewer neighbours see narrower gaps, but would also break a ring by chance.
-        pieces = merge_by_density(scores, 8, 4)
-    groups = split_at_dips(scores, pieces)
-    deep_groups = _with_deep_valleys(scores, groups, pieces)
+        pieces = merge_by_density(space, 8, 4)
+    groups = split_at_dips(space, pieces)
+    deep_groups = _with_deep_valleys(space, groups, pieces)
     verdict: Verdict = "separate"
     if np.bincount(deep_groups).max() > (1 - SMALLEST) * len(deep_groups):
         lumpy = np.bincount(groups).max() <= (1 - SMALLEST) * len(groups)
@@ -115,11 +109,12 @@ def structure_of(rows: np.ndarray, points: np.ndarray, seed: int) -> Structure:
     return Structure(verdict=verdict, points=rows, groups=groups, deep_groups=deep_groups)
 
 
-def _with_deep_valleys(points: np.ndarray, groups: np.ndarray, pieces: np.ndarray) -> np.ndarray:
+def _with_deep_valleys(space: Space, groups: np.ndarray, pieces: np.ndarray) -> np.ndarray:
     """Join the groups of one piece between which the density does not fall far."""
     if not groups.any():
         return groups
-    links = neck_widths(points, groups, neighbour_graph(points, NEIGHBOURS + 1)[1])
+    points = space.values
+    links = neck_widths(points, groups, space.nearest_rows(NEIGHBOURS + 1))
     rows = members_of(groups)
     shallow = [
         (a, b)

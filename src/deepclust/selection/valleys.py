@@ -8,44 +8,50 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import rel_entr
 
+from deepclust.geometry.graph import NeighbourGraph
 from deepclust.geometry.mixtures import lloyd
-from deepclust.geometry.neighbours import NeighbourIndex, neighbour_graph
+from deepclust.geometry.neighbours import NeighbourIndex
 from deepclust.geometry.partitions import means, members_of, merged_clusters, renumbered
 from deepclust.geometry.projections import pca_scores
+from deepclust.geometry.spaces import Space
 from deepclust.geometry.ward import WardTree
 
 NEIGHBOURS, MIN_ROWS = 10, 6
+TREE_ROWS = 1_000
 BENT = 1.3
 """A piece is bent if its mean is this many times as far from its neighbours as its rows are from theirs."""
 NECK = 0.8
 """Two pieces whose neck is thicker than this are one, whatever the dip between them."""
 
 
-def split_at_dips(points: np.ndarray, pieces: np.ndarray) -> np.ndarray:
+def split_at_dips(space: Space, pieces: np.ndarray) -> np.ndarray:
     """Split the pieces further, wherever round groups have a dip between them."""
     waiting = members_of(pieces)
-    labels = np.zeros(len(points), int)
+    labels = np.zeros(len(space), int)
     count = 0
     while waiting:
         rows = waiting.pop()
-        if (parts := _split_once(points[rows], count + len(waiting) + 1)).any():
+        parts = _split_once(space if len(rows) == len(space) else space.at(rows), count + len(waiting) + 1)
+        if parts.any():
             waiting += [rows[subsample] for subsample in members_of(parts)]
         else:
             labels[rows] = count
-            count = count + 1
+            count += 1
     return labels
 
 
-def merge_by_density(points: np.ndarray, count: int, errors: float) -> np.ndarray:
+def merge_by_density(space: Space, count: int, errors: float) -> np.ndarray:
     """Join rows from the densest down, but keep two groups apart if both are far denser than where they meet.
 
     Density is told by the distance to the `count` nearest rows. Its logarithm has an error of 1 / √count,
     and a gap must lie `errors` of those below the sparser group's mean.
     """
+    points = space.values
     if points.shape[1] == 1 or len(points) < 2 * MIN_ROWS:  # On a line, any chance gap parts the rows.
         return np.zeros(len(points), int)
     count = max(min(count, len(points) // 4), 2)
-    distances, positions = (each[:, 1:] for each in neighbour_graph(points, count + 1))
+    nearest = space.nearest_rows(count + 1)
+    distances, positions = nearest.distances[:, 1:], nearest.positions[:, 1:]
     lengths = np.log(distances + 1e-9 * points.std() + 1e-300)
     dimension = min(1 / max((lengths[:, -1:] - lengths[:, :-1]).mean(), 1e-3), points.shape[1], 3)
     sparsity = np.log(np.exp(2 * lengths).mean(axis=1)) / 2
@@ -107,25 +113,15 @@ def dip(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
     along = np.sort(np.r_[first @ direction, second @ direction] - low) / max(high - low, 1e-300)
     found = []
     for half, middles in ((0.25, [0.5]), (0.125, [0.3, 0.4, 0.5, 0.6, 0.7])):
-        embedding_scores = np.array([0, 1, *middles])
-        counts = np.searchsorted(along, embedding_scores + half) - np.searchsorted(
-            along, embedding_scores - half
-        )
+        places = np.array([0, 1, *middles])
+        counts = np.searchsorted(along, places + half) - np.searchsorted(along, places - half)
         peak, valley = counts[:2].min(), counts[2:].min()
         deviance = 2 * rel_entr([peak, valley], (peak + valley) / 2).sum()
         found.append((np.sign(peak - valley) * np.sqrt(abs(deviance)), (valley + 0.5) / (peak + 0.5)))
     return max(errors for errors, _ in found), min(height for _, height in found)
 
 
-def link_counts(labels: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """Return, for every two clusters, how many links of the neighbour graph run between them."""
-    count = labels.max() + 1
-    pairs = labels[:, None] * count + labels[positions]
-    links = np.bincount(pairs.ravel(), minlength=count**2).reshape(count, count)
-    return links + links.T
-
-
-def neck_widths(points: np.ndarray, labels: np.ndarray, positions: np.ndarray) -> np.ndarray:
+def neck_widths(points: np.ndarray, labels: np.ndarray, graph: NeighbourGraph) -> np.ndarray:
     """Return the links between every two clusters, as a share of those across the middle of the slimmer one.
 
     It is about 1 along a curve or within a cloud, however either bends.
@@ -134,36 +130,35 @@ def neck_widths(points: np.ndarray, labels: np.ndarray, positions: np.ndarray) -
     for rows in members_of(labels):
         along = pca_scores(points[rows], 1)[:, 0]
         halves[rows] += along > np.median(along)
-    waists = np.bincount(labels, ((halves[:, None] ^ halves[positions]) == 1).sum(axis=1)) + 1
-    return link_counts(labels, positions) / np.minimum.outer(waists, waists)
+    waists = np.bincount(labels, ((halves[:, None] ^ halves[graph.positions]) == 1).sum(axis=1)) + 1
+    return graph.links(labels) / np.minimum.outer(waists, waists)
 
 
-def _split_once(points: np.ndarray, n_pieces: int) -> np.ndarray:
+def _split_once(space: Space, n_pieces: int) -> np.ndarray:
     """Cut into round pieces in several ways, join those with no dip between, and keep the finest result."""
+    points = space.values
     best = np.zeros(len(points), int)
     merit = (1, 0.0)
     if len(points) < 2 * MIN_ROWS:
         return best
-    tree = WardTree(points)
+    tree = WardTree(points, TREE_ROWS)
     index = NeighbourIndex(points)
-    distances, positions = index.nearest(points, NEIGHBOURS + 1)
+    graph = space.nearest_rows(NEIGHBOURS + 1)
     chance = 2.0 if points.shape[1] <= 3 else 2.4  # k-means puts its cuts where rows happen to be few.
     chance += np.log(max(n_pieces / 4, 1)) / 4  # Among many pieces, one will have a dip by luck.
     for count in sorted({2, 3, 5, 8, *tree.elbows(2, len(points) // 8, 3)}):
         labels = without_tiny_clusters(points, lloyd(points, tree.cut(count)), MIN_ROWS)
         centres = means(points, labels)
         rows = members_of(labels)
-        links = link_counts(labels, positions)
-        near = NeighbourIndex(centres).nearest(centres, 3)[
-            1
-        ]  # A chance gap in the graph must not excuse a pair.
+        links = graph.links(labels)
+        _, near = NeighbourIndex(centres).nearest(centres, 3)  # A chance gap must not excuse a pair.
         np.add.at(links, (near[:, :1], near), 1)
         pairs = np.argwhere(np.triu(links + links.T, 1))
         # A bent piece has its mean outside it, and piles up along any line.
         emptiness = index.nearest(centres, NEIGHBOURS)[0][:, -1]
-        bent = emptiness > BENT * np.array([np.median(distances[each, -1]) for each in rows])
+        bent = emptiness > BENT * np.array([np.median(graph.distances[each, -1]) for each in rows])
         straight = ~bent[pairs].any(axis=1)
-        thick = neck_widths(points, labels, positions)[tuple(pairs.T)] > NECK
+        thick = neck_widths(points, labels, graph)[tuple(pairs.T)] > NECK
         depths = np.zeros(len(pairs))
         pieces = [points[each] for each in rows]
         bonus = 0.5 * (count <= 8 and len(points) >= 200)  # Chance empties no stretch among large pieces.

@@ -212,13 +212,14 @@ _RENAMED_IN_5 = {
     "part/vote": {"placement_": "votes_"},
 }
 _DEFAULTS_IN_5: dict[str, dict[str, Any]] = {
-    "kind/text": {"prefix_": None},
+    "kind/text": {"prefix_": None, "bfloat16_": False},
     "kind/embeddings": {"text_columns_": []},
     "kind/images": {"contrasting_ground": False},
     "kind/table": {"noise_columns_": [], "blanks_": _dict({})},
-    "encoder/backbone": {"crop_mode_": "center"},
+    "encoder/backbone": {"crop_mode_": "center", "bfloat16_": False},
     "refine/self_training": {"floor_": 0.0},
     "part/placement": {"clusters_": None},
+    "part/closeness": {"rank": 3, "keeps_all": False, "softening_": 0.0},
 }
 """What a fitted object gets for each attribute that it lacks, so that it behaves as it did."""
 
@@ -232,6 +233,8 @@ def _to_format_5(tree: Any, arrays: Arrays) -> Any:
             state |= _DEFAULTS_IN_5.get(tag, {}) | state
         if tag == "part/stages":
             state["metric"] = "cosine" if state.pop("by_angle", False) else "euclidean"
+        elif tag == "encoder/informative" and is_fitted:
+            state["scales_"] = _array(arrays, np.ones(len(arrays[state["kept_"]["array"]]), np.float32))
         elif tag == "part/vote":
             state["space"] = "codes" if state.pop("on_codes", False) else "embedding"
         elif tag == "part/novelty" and state.pop("size_", None) == 1:
@@ -242,7 +245,29 @@ def _to_format_5(tree: Any, arrays: Arrays) -> Any:
             item[0] = {"layout": "options", "spellings": "parsers"}.get(item[0], item[0])
         _mark_noise_columns(model, arrays)
         _complete_choice(model)
+        _make_one_level(model, arrays)
     return tree
+
+
+def _array(arrays: Arrays, array: np.ndarray) -> dict[str, str]:
+    """Add an array, and return its node."""
+    name = f"migrated{len(arrays)}"
+    arrays[name] = array
+    return {"array": name}
+
+
+def _make_one_level(model: dict[str, Any], arrays: Arrays) -> None:
+    """The clusters become a hierarchy's leaves, and its only level."""
+    stages = model["stages_"]["state"]
+    leaves = _array(arrays, np.arange(stages.pop("n_clusters")))
+    level = {
+        "of_leaves": leaves,
+        "numbering": stages.pop("numbering"),
+        "calibrator": stages.pop("calibrator", None),
+    }
+    level |= {"keywords": model.pop("keywords_"), "given_names": model.pop("given_names_")}
+    stages |= {"parents": leaves, "levels": {"tuple": [{"tag": "part/level", "state": level}]}, "chosen": 0}
+    model["level_labels_"] = _array(arrays, arrays[model.pop("labels_")["array"]][:, None].astype(np.int32))
 
 
 def _complete_choice(model: dict[str, Any]) -> None:

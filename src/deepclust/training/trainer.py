@@ -41,7 +41,8 @@ class Trainer(Settings):
         Must be 1. Spread a sweep's jobs over several devices instead.
     precision
         "auto" trains dense and 2-D convolutional networks in mixed bfloat16 on a CPU that has instructions
-        for it, which is about twice as fast. Prediction is always in float32.
+        for it, which is about twice as fast. They predict in float32. On such a CPU, large pretrained
+        networks run in bfloat16 throughout, and the model keeps to that.
     threads
         The CPU threads that a job may use; by default, what torch takes.
     max_steps, max_epochs

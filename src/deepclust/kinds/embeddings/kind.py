@@ -29,8 +29,8 @@ from deepclust.kinds.embeddings.recognition import (
     fractional_columns,
     vector_columns,
 )
+from deepclust.kinds.preparer import vector_recipe
 from deepclust.rows import Rows, finite, power_of_two_scale, sample, taken
-from deepclust.stages.clusterers import KMeans
 from deepclust.stages.prepare import Prepare
 
 MAX_KEYWORD_ROWS = 50_000
@@ -47,7 +47,7 @@ class UnitVectors(Kind):
         return None
 
     def recipe(self, values: np.ndarray) -> dict[str, Any]:
-        return {"manifold": "smooth", "clusterer": KMeans(init="ward", metric="cosine")}
+        return vector_recipe(len(values))
 
     def keywords(self, rows: Rows, labels: np.ndarray, n_clusters: int, fewest_rows: int) -> list[list[str]]:
         chosen = sample(len(rows), MAX_KEYWORD_ROWS, seed=0)

@@ -21,17 +21,25 @@ from deepclust.io.options import ReadOptions
 from deepclust.io.parts import ColumnRequest
 from deepclust.io.tables import table_parts
 from deepclust.kinds.base import Kind
+from deepclust.kinds.preparer import LONG_ROWS, vector_recipe
 from deepclust.kinds.tables import measuring
 from deepclust.kinds.tables.batches import check_column
 from deepclust.kinds.tables.columns import CategoryColumn, Column, NumberColumn, column_for, scaled, squash
 from deepclust.kinds.tables.roles import Finding, as_asked, infer_role, is_skewed
-from deepclust.kinds.tables.scales import shared_scale
+from deepclust.kinds.tables.scales import MIN_COLUMNS, shared_scale
 from deepclust.progress import track
-from deepclust.rows import check_size, sample, taken
+from deepclust.rows import check_size, evenly, sample, taken
+from deepclust.selection.copies import FEW_VALUES, counted_rows
 from deepclust.stages.encoders.informative import Informative
 from deepclust.stages.prepare import Prepare, Role
 
 MAX_FIT_ROWS = 50_000
+MAX_FIT_VALUES, MIN_FIT_ROWS = 4_000_000, 5_000
+"""A wide table's columns are learned from fewer rows."""
+WIDE_COLUMNS, MIN_WIDE_ROWS = 200, 2_000
+"""More columns of numbers are taken as a vector, if there are enough rows for their neighbours to
+be alike.
+"""
 MAX_SHOWN_COLUMNS = 14
 BLOCK_VALUES = 200_000
 MAX_UNSCALED = 1e15
@@ -108,23 +116,24 @@ class Table(Kind):
         super().fit(table, prepare)
         self.named_ = isinstance(table, pd.DataFrame)
         frame = with_locale(_as_frame(table))
-        frame = frame.iloc[sample(len(frame), MAX_FIT_ROWS, seed=0)]
+        n_fitted = int(np.clip(MAX_FIT_VALUES // frame.shape[1], MIN_FIT_ROWS, MAX_FIT_ROWS))
+        frame = frame.iloc[sample(len(frame), n_fitted, seed=0)]
         asked = _by_column(prepare.roles, list(frame.columns))
         self.roles_: list[tuple[str, Role, str]] = []
         self.columns_: list[Column] = []
         self.blanks_: dict[str, float] = {}
         self.noise_columns_: list[str] = []
-        numbers = {}
+        read: dict[str, np.ndarray] = {}
         for name in track(frame.columns):
             cells = Cells(frame[name])
-            values = self._fit_column(
-                cells, as_asked(cells, asked[name]) if name in asked else self._infer(cells)
-            )
-            if values is not None:
-                numbers[name] = values
-        self._fit_shared_scale(numbers)
-        self.shape_ = (sum(column.width for column in self.columns_),)
+            finding = as_asked(cells, asked[name]) if name in asked else self._infer(cells)
+            if finding.role == "ignore":
+                self.roles_.append((cells.name, finding.role, finding.reason))
+            else:
+                read[cells.name] = self._add_column(cells, finding)
         self._check_columns_in_use()
+        self._fit_scales(read)
+        self.shape_ = (sum(column.width for column in self.columns_),)
         return self
 
     def _infer(self, cells: Cells) -> Finding:
@@ -133,14 +142,11 @@ class Table(Kind):
         parser = NumberParser()
         return Finding("amount" if is_skewed(parser.read(cells)) else "number", "", parser)
 
-    def _fit_column(self, cells: Cells, finding: Finding) -> np.ndarray | None:
-        """Add a column in this role. If it is one of numbers, return them with the blanks filled in."""
-        if finding.role == "ignore":
-            self.roles_.append((cells.name, finding.role, finding.reason))
-            return None
+    def _add_column(self, cells: Cells, finding: Finding) -> np.ndarray:
+        """Add an unfitted column in this role, and return its values."""
         column = column_for(cells.name, finding)
         values = column.read(cells)
-        self.columns_.append(column.fit(values))
+        self.columns_.append(column)
         is_blank = values == "" if isinstance(column, CategoryColumn) else np.isnan(values)
         self.blanks_[cells.name] = float(is_blank.mean())
         reason = finding.reason
@@ -148,11 +154,23 @@ class Table(Kind):
         if n_unread:
             reason += f" ({n_unread} cells that cannot be read count as blank)"
         self.roles_.append((cells.name, finding.role, reason))
-        return np.where(is_blank, column.median_, values) if isinstance(column, NumberColumn) else None
+        return values
 
-    def _fit_shared_scale(self, numbers: dict[str, np.ndarray]) -> None:
+    def _fit_scales(self, read: dict[str, np.ndarray]) -> None:
+        """Fit each column to its values. Copies of a row of measurements count once in a number's scale."""
+        keys = [pd.factorize(each)[0] if each.dtype == object else each for each in read.values()]
+        counted = counted_rows(np.stack(keys, axis=1), are_columns=True)
+        numbers = []
+        for column in self.columns_:
+            values = read[column.name]
+            if isinstance(column, NumberColumn):
+                values = values[counted]
+                column.fit(values)
+                numbers.append(np.where(np.isnan(values), column.median_, values))
+            else:
+                column.fit(values)
         has_others = len(numbers) < len(self.columns_)
-        scale = shared_scale(list(numbers.values()), self.prepare_, has_other_columns=has_others)
+        scale = shared_scale(numbers, self.prepare_, has_other_columns=has_others)
         self.shared_ = tuple(scale or ())
         for column in self.columns_:
             if scale and isinstance(column, NumberColumn):
@@ -268,8 +286,18 @@ class Table(Kind):
         return self.prepare_.gain * bounded
 
     def recipe(self, values: np.ndarray) -> dict[str, Any]:
+        numbers = [column for column in self.columns_ if isinstance(column, NumberColumn)]
+        are_numbers = len(numbers) == len(self.columns_)
+        if are_numbers and len(numbers) > WIDE_COLUMNS and len(values) > MIN_WIDE_ROWS:
+            return vector_recipe(len(values))
         emphasised = np.flatnonzero(self._feature_weights() > 1).tolist()
-        return super().recipe(values) | {"encoder": Informative(keep=emphasised)}
+        recipe = super().recipe(values) | {"encoder": Informative(keep=emphasised)}
+        is_long = are_numbers and len(numbers) >= MIN_COLUMNS and len(values) > LONG_ROWS
+        if is_long and not any(column.knee_ or column.discrete_ for column in numbers):
+            n_values = [len(np.unique(column)) for column in values[evenly(len(values), LONG_ROWS)].T]
+            if np.median(n_values) > FEW_VALUES:  # Ratings would make a graph of ties.
+                recipe["manifold"] = "forces"
+        return recipe
 
     def feature_names(self, count: int) -> list[str]:
         return [column.name for column in self.columns_ for _ in range(column.width)]

@@ -36,6 +36,8 @@ class Text(UnitVectors):
         That model's name or folder, and its commit or a checksum of its files.
     prefix_
         What stands before each text. None leaves that to the model, and keeps no room for it.
+    bfloat16_
+        Whether the model runs in that precision. It does wherever the saved model goes, so that labels stay.
     probe_
         The model's vector for a fixed sentence, by which it is known again.
     columns_
@@ -104,7 +106,11 @@ class Text(UnitVectors):
         embedder = self._embedder()
         self.prefix_: str | None = embedder.own_prefix if prepare.text_prefix is None else prepare.text_prefix
         self.probe_ = embedder.embed([PROBE], self.prefix_)[0]
+        self.bfloat16_ = False
         return super().fit(texts, prepare)
+
+    def allow_bfloat16(self) -> None:
+        self.bfloat16_ = self._embedder().gains_from_bfloat16
 
     def _embedder(self) -> sentences.Embedder:
         return sentences.embedder(self.model_, self.revision_, self._device)
@@ -115,7 +121,7 @@ class Text(UnitVectors):
         probe = embedder.embed([PROBE], self.prefix_)[0]
         if probe.shape != self.probe_.shape or not np.allclose(probe, self.probe_, atol=PROBE_TOLERANCE):
             raise InputError(f"{self.model_} is not the text model that was used in training.")
-        return embedder.embed(texts.tolist(), self.prefix_)
+        return embedder.embed(texts.tolist(), self.prefix_, bfloat16=self.bfloat16_)
 
     def describe(self) -> list[tuple[str, ...]]:
         prefix = f", after {self.prefix_!r}" if self.prefix_ else ""

@@ -1,5 +1,6 @@
 """Choosing, fetching and running a sentence-transformers model. Only its weights cross the network."""
 
+import copy
 import functools
 import hashlib
 import math
@@ -26,6 +27,8 @@ FOREIGN_SHARE, PLAINLY_FOREIGN = 0.05, 0.01
 """One text in twenty must be a hundred times as likely in another language as in English."""
 IDENTIFIED_TEXTS, IDENTIFIED_CHARACTERS = 400, 500
 MAX_PIECES, BATCH_SIZE = 64, 32
+TOKEN_STEP, BATCH_TOKENS = 4, 384
+"""In bfloat16, pieces are padded to a multiple of the first, and a batch has about the second."""
 SPARE_TOKENS = 4
 """A piece leaves room for the model's own marks, and for a word that is cut differently at its edge."""
 
@@ -126,6 +129,13 @@ def _load(name: str, revision: str, device: str) -> "Embedder":
     return Embedder(model)
 
 
+def _encoded(
+    model: "SentenceTransformer", batch: list[str], prefix: str | None, **options: Any
+) -> np.ndarray:
+    vectors = model.encode(batch, prompt=prefix, batch_size=len(batch), show_progress_bar=False, **options)
+    return normalize(vectors.astype(np.float32))
+
+
 class Embedder:
     """Turns texts of any length into unit vectors."""
 
@@ -138,7 +148,7 @@ class Embedder:
         prompts = {name.lower(): prompt for name, prompt in self.model.prompts.items()}
         return prompts.get("clustering") or self.model.prompts.get(self.model.default_prompt_name) or ""
 
-    def embed(self, texts: Sequence[str], prefix: str | None) -> np.ndarray:
+    def embed(self, texts: Sequence[str], prefix: str | None, *, bfloat16: bool = False) -> np.ndarray:
         """Return a unit vector for each text, the mean of its pieces', or zeros if it is empty."""
         from deepclust.nn.devices import full_precision
 
@@ -146,21 +156,56 @@ class Embedder:
         vectors = np.zeros((len(numbers), self.model.get_embedding_dimension()), np.float32)
         with _LOCK, silenced("transformers"), full_precision():
             room = self._room(prefix)
-            pieces = [
+            owned = [
                 (piece, n) for text, n in numbers.items() if text for piece in self.pieces_of(text, room)
             ]
-            pieces.sort(key=lambda each: -len(each[0]))  # Pieces of like length need little padding.
-            for start in track(range(0, len(pieces), BATCH_SIZE)):
-                batch, owners = zip(*pieces[start : start + BATCH_SIZE], strict=True)
-                encoded = self.model.encode(
-                    list(batch),
-                    prompt=prefix,
-                    batch_size=BATCH_SIZE,
-                    normalize_embeddings=True,
-                    show_progress_bar=False,
-                )
-                np.add.at(vectors, list(owners), encoded)
+            if owned:
+                pieces, owners = zip(*owned, strict=True)
+                encode = self._in_bfloat16 if bfloat16 else self._in_float32
+                np.add.at(vectors, list(owners), encode(np.array(pieces, dtype=object), prefix))
         return normalize(vectors)[[numbers[text] for text in texts]]
+
+    def _in_float32(self, pieces: np.ndarray, prefix: str | None) -> np.ndarray:
+        order = np.argsort(
+            [-len(piece) for piece in pieces], kind="stable"
+        )  # Like lengths need little padding.
+        batches = np.split(order, range(BATCH_SIZE, len(order), BATCH_SIZE))
+        encoded = [_encoded(self.model, pieces[batch].tolist(), prefix) for batch in track(batches)]
+        return np.concatenate(encoded)[order.argsort()]
+
+    def _in_bfloat16(self, pieces: np.ndarray, prefix: str | None) -> np.ndarray:
+        """Encode each piece in a batch whose shape follows from its own length alone.
+
+        Another shape would round differently, and in bfloat16 that could change a label.
+        """
+        tokens = self.model.tokenizer([(prefix or "") + piece for piece in pieces])["input_ids"]
+        # Each has some padding, as a batch with none would take another way through attention.
+        steps = np.array([len(each) // TOKEN_STEP + 1 for each in tokens])
+        lengths = np.minimum(TOKEN_STEP * steps, self.model.max_seq_length)
+        batches = []
+        for length in np.unique(lengths).tolist():
+            rows = np.flatnonzero(lengths == length)
+            size = max(BATCH_TOKENS // length, 1)
+            batches += [(rows[start : start + size], size, length) for start in range(0, len(rows), size)]
+
+        vectors = np.empty((len(pieces), self.model.get_embedding_dimension()), np.float32)
+        for rows, size, length in track(batches):
+            filled = [*pieces[rows], *[""] * (size - len(rows))]
+            padding = {"text": {"padding": "max_length", "max_length": length}}
+            vectors[rows] = _encoded(self._halved, filled, prefix, processing_kwargs=padding)[: len(rows)]
+        return vectors
+
+    @functools.cached_property
+    def _halved(self) -> "SentenceTransformer":
+        """The model in bfloat16."""
+        return copy.deepcopy(self.model).bfloat16()
+
+    @property
+    def gains_from_bfloat16(self) -> bool:
+        """Whether it is a transformer that is large enough."""
+        from deepclust.nn.precision import gains_from_bfloat16
+
+        return not math.isinf(self._room(None)) and gains_from_bfloat16(self.model)
 
     def _room(self, prefix: str | None) -> float:
         """Return how many tokens a piece may have."""

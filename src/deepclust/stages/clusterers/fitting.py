@@ -21,6 +21,13 @@ from deepclust.storage.encoding import Encoding
 VOTERS = 5
 
 
+class NearestLeaf(Settings):
+    """Labels a row by the nearest of the prototypes that its confidence comes from.
+
+    One search serves both.
+    """
+
+
 class NearestPrototype(Settings):
     """Labels a row as its nearest stored points are labelled, in the `space` of the codes or the
     embedding.

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from deepclust.stages.encoders.contrastive import Contrastive
     from deepclust.stages.encoders.convolutional import Convolutional, Warped
     from deepclust.stages.encoders.dense import MLP, VAE, PlainVAE
+    from deepclust.stages.encoders.directions import Directions
     from deepclust.stages.encoders.features import Kernels, Orientations
     from deepclust.stages.encoders.informative import Informative
     from deepclust.stages.encoders.sentence import Sentence
@@ -22,6 +23,7 @@ __all__ = [
     "Backbone",
     "Contrastive",
     "Convolutional",
+    "Directions",
     "Encoder",
     "Informative",
     "Kernels",

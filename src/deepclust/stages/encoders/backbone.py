@@ -12,6 +12,7 @@ from deepclust.errors import InputError, suggest
 from deepclust.memo import built_once
 from deepclust.nn.devices import Device
 from deepclust.nn.inference import in_batches, restore, weights_of
+from deepclust.nn.precision import gains_from_bfloat16
 from deepclust.settings import Count
 from deepclust.stages.base import IMAGES
 from deepclust.stages.encoders.base import Encoder
@@ -43,6 +44,12 @@ class Backbone(Encoder):
     crop
         Crop as the network's own data config says, which is mostly to the middle. False squashes the whole
         image.
+
+    Attributes
+    ----------
+    bfloat16_
+        Whether the network runs in that precision. It does wherever the saved model goes, so that labels
+        stay.
     """
 
     name: str = "vit_small_patch14_dinov2.lvd142m"
@@ -82,13 +89,18 @@ class Backbone(Encoder):
                 f"size={config['input_size'][-1]}."
             ) from error
         self.crop_mode_: str = config.get("crop_mode") or "center"
+        self.bfloat16_ = context.trainer.bfloat16 and gains_from_bfloat16(network)
         self.weights_ = weights_of(network)
         return self
 
     @built_once
     def _network(self, device: Device) -> nn.Module:
         with torch.random.fork_rng(devices=[]):
-            return restore(self._create(pretrained=False), self.weights_, device)
+            return restore(self._create(pretrained=False), self.weights_, device).to(self._dtype)
+
+    @property
+    def _dtype(self) -> torch.dtype:
+        return torch.bfloat16 if self.bfloat16_ else torch.float32
 
     def transform(self, values: np.ndarray, device: Device = "cpu") -> np.ndarray:
         network = self._network(device)
@@ -105,6 +117,6 @@ class Backbone(Encoder):
             if self.crop:
                 images = cropped(images, share, self.crop_mode_, mean)
             images = F.interpolate(images, (self.size, self.size), mode=mode, antialias=True)
-            return F.normalize(network((images - mean) / deviation))
+            return F.normalize(network(((images - mean) / deviation).to(self._dtype)).float())
 
         return in_batches(encode, values, self.batch_size, device)

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from deepclust.geometry.neighbours import neighbour_graph
 from deepclust.geometry.projections import half_whitened, pca_scores
+from deepclust.geometry.spaces import Space
+from deepclust.rows import flat
 from deepclust.settings import Count
 from deepclust.stages.manifolds.base import Dimensions, Manifold
 
@@ -15,28 +16,8 @@ MAX_PULL, MAX_PUSH = 0.6, 4
 """In one step a row moves at most this share of the way to a neighbour, and this far from another row."""
 N_DRAWS = 64
 """Each row's neighbours are drawn once, by their weights, and then used in turn."""
-BISECTIONS, SMOOTHING_STEPS, START_SPREAD, WHITENED_DIMENSIONS = 14, 30, 3, 20
+SMOOTHING_STEPS, START_SPREAD, WHITENED_DIMENSIONS = 30, 3, 20
 NEIGHBOUR_BOUNDS, STEP_BOUNDS = (7, 20), (600, 3_000)
-
-
-def memberships(points: np.ndarray, count: int) -> csr_array:
-    """Return UMAP's fuzzy graph (McInnes et al. 2018).
-
-    A link weighs w = exp(-(d - ρ) / σ), where ρ is the distance to the nearest neighbour, and σ makes a row's
-    weights add up to log2(count). The two directions are then joined as w + wᵀ - w wᵀ.
-    """
-    distances, positions = neighbour_graph(points, count)
-    beyond_nearest = distances[:, 1:] - distances[:, 1:2]
-    beyond_nearest /= beyond_nearest.mean(axis=1, keepdims=True) + 1e-30
-    log_sigma = np.full((len(points), 1), -2.0)
-    step = 3.0
-    for _ in range(BISECTIONS):
-        weights = np.exp(-beyond_nearest / np.exp(log_sigma))
-        log_sigma += step * np.sign(np.log2(count) - weights.sum(axis=1, keepdims=True))
-        step /= 2
-    starts = np.arange(len(points) + 1) * (count - 1)
-    graph = csr_array((weights.ravel(), positions[:, 1:].ravel(), starts), (len(points), len(points)))
-    return csr_array(graph + graph.T - graph * graph.T)
 
 
 def _drawn_neighbours(graph: csr_array, rng: np.random.Generator) -> np.ndarray:
@@ -85,13 +66,18 @@ class Forces(Manifold):
     random_state: int | None = None
 
     def fit_transform(self, codes: np.ndarray) -> np.ndarray:
+        return self.embed(Space(codes))
+
+    def embed(self, space: Space) -> np.ndarray:
+        """Return the rows' places."""
         rng = np.random.default_rng(self.random_state)
-        n_rows = len(codes)
-        points = half_whitened(pca_scores(codes, WHITENED_DIMENSIONS)) if self.whiten else codes
+        n_rows = len(space)
+        if self.whiten:
+            space = Space(half_whitened(pca_scores(space.values, WHITENED_DIMENSIONS)))
         n_neighbours = self.n_neighbors or int(np.clip(n_rows**0.5 / 5, *NEIGHBOUR_BOUNDS))
-        graph = memberships(points, max(min(n_neighbours, n_rows // 3), 3))
+        graph = space.nearest_rows(max(min(n_neighbours, n_rows // 3), 3)).memberships()
         neighbours = _drawn_neighbours(graph, rng)
-        places = self._start(points, graph, rng)  # (dimensions, rows)
+        places = self._start(flat(space.values), graph, rng)  # (dimensions, rows)
         steps = self.steps or int(np.clip(n_rows / 4, *STEP_BOUNDS))
         for step, rate in enumerate(np.linspace(1, 0, steps, endpoint=False, dtype=np.float32)):
             _attract(places, neighbours[step % N_DRAWS], rate)

@@ -1,11 +1,11 @@
 """Averaging vectors over their graph of neighbours."""
 
 import numpy as np
-from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 
-from deepclust.geometry.neighbours import neighbour_graph
-from deepclust.geometry.projections import pca_scores
+from deepclust.geometry.projections import pca_scores, unit_rows
+from deepclust.geometry.spaces import Space
+from deepclust.rows import flat
 from deepclust.settings import Count
 from deepclust.stages.manifolds.base import Manifold
 
@@ -33,13 +33,22 @@ class Smooth(Manifold):
     hops: Count = 6
 
     def fit_transform(self, codes: np.ndarray) -> np.ndarray:
-        vectors = normalize(codes - codes.mean(axis=0))
-        count = min(self.n_neighbors, max(len(codes) // ROWS_PER_NEIGHBOUR, 2))
-        positions = neighbour_graph(vectors, count + 1)[1][:, 1:]
-        starts = np.arange(len(codes) + 1) * count
-        links = csr_array((np.ones(positions.size, np.float32), positions.ravel(), starts), (len(codes),) * 2)
+        vectors = _directions(codes)
+        return self._smoothed(vectors, Space(vectors))
+
+    def embed(self, space: Space) -> np.ndarray:
+        """Return the rows' places, with the space's own neighbours."""
+        return self._smoothed(_directions(space.values), space)
+
+    def _smoothed(self, vectors: np.ndarray, space: Space) -> np.ndarray:
+        count = min(self.n_neighbors, max(len(space) // ROWS_PER_NEIGHBOUR, 2))
+        links = space.nearest_rows(count + 1).adjacency()
         average = normalize(links + links.T, "l1")
         total = vectors
         for _ in range(self.hops):
             total = vectors + average @ total
-        return normalize(pca_scores(total, self.n_components))
+        return unit_rows(pca_scores(total, self.n_components))
+
+
+def _directions(codes: np.ndarray) -> np.ndarray:
+    return unit_rows(flat(codes) - flat(codes).mean(axis=0))

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from deepclust.geometry.neighbours import neighbour_graph
+from deepclust.geometry.graph import neighbour_graph
 from deepclust.settings import Count, Positive
 from deepclust.stages.manifolds.base import Manifold
 
@@ -39,8 +39,8 @@ class TSNE(Manifold):
         from openTSNE.nearest_neighbors import PrecomputedNeighbors
 
         perplexity = min(self.perplexity, (len(codes) - 1) / 3)
-        distances, positions = neighbour_graph(codes, int(3 * perplexity) + 1)
-        graph = PrecomputedNeighbors(positions[:, 1:], distances[:, 1:])
+        nearest = neighbour_graph(codes, int(3 * perplexity) + 1)
+        graph = PrecomputedNeighbors(nearest.positions[:, 1:], nearest.distances[:, 1:])
         tsne = openTSNE.TSNE(
             self.n_components,
             initialization="pca" if min(codes.shape) > self.n_components else "random",

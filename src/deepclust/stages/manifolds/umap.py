@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from deepclust.geometry.neighbours import neighbour_graph
+from deepclust.geometry.graph import neighbour_graph
 from deepclust.progress import watcher
 from deepclust.settings import Count, NonNegative
 from deepclust.stages.manifolds.base import Dimensions, Manifold
@@ -47,8 +47,8 @@ class UMAP(Manifold):
         import umap
 
         count = max(min(self.n_neighbors, len(codes) // 3), 3)
-        distances, positions = neighbour_graph(codes, count)
-        distances[:, 0] = 0
+        graph = neighbour_graph(codes, count)
+        graph.distances[:, 0] = 0
         tiny = len(codes) < 50 + int(self.n_components)  # Too few rows for a spectral start.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="umap|sklearn.manifold")
@@ -59,7 +59,7 @@ class UMAP(Manifold):
                 n_epochs=self.n_epochs,
                 init="random" if tiny else "auto",
                 compatibility_layout=self.layout == "classic" or tiny,
-                precomputed_knn=(positions, distances.astype(np.float32)),
+                precomputed_knn=(graph.positions, graph.distances.astype(np.float32)),
                 force_approximation_algorithm=True,  # Or small sets would have their neighbours found again.
                 random_state=self.random_state,
             ).fit_transform(codes)

@@ -1,0 +1,60 @@
+"""A fitted model's levels of detail."""
+
+import itertools
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from deepclust.diagnostics.confidence import ConfidenceCalibrator
+from deepclust.engine.numbering import Numbering
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Level:
+    """One cut of the hierarchy, and all that is known of its clusters.
+
+    Attributes
+    ----------
+    of_leaves
+        Each leaf's cluster, as it was found.
+    numbering
+        What turns those clusters into the ones that the user sees.
+    keywords, given_names
+        By the numbers that the user sees.
+    """
+
+    of_leaves: np.ndarray
+    numbering: Numbering
+    calibrator: ConfidenceCalibrator | None = None
+    keywords: list[list[str]] = field(default_factory=list)
+    given_names: dict[int, str] = field(default_factory=dict)
+
+    @classmethod
+    def plain(cls, of_leaves: np.ndarray) -> Self:
+        """Return a level whose clusters keep the numbers that they were found with."""
+        return cls(of_leaves=of_leaves, numbering=Numbering.plain(int(of_leaves.max()) + 1))
+
+    @property
+    def n_found(self) -> int:
+        """How many clusters were found, before any edit."""
+        return int(self.of_leaves.max()) + 1
+
+    @property
+    def n_clusters(self) -> int:
+        """How many clusters the user sees."""
+        return len(self.numbering.in_use)
+
+    def found(self, leaves: np.ndarray) -> np.ndarray:
+        """Return the clusters of rows in these leaves. -1 stays."""
+        return np.r_[self.of_leaves, -1][leaves]
+
+    def is_within(self, coarser: "Level") -> bool:
+        """Say whether each of its clusters lies in one of another level's, whatever rows come."""
+        ours, theirs = self.numbering.descendants(), coarser.numbering.descendants()
+        sharing_a_leaf = {
+            pair
+            for found, their_found in zip(self.of_leaves, coarser.of_leaves, strict=True)
+            for pair in itertools.product(ours[found], theirs[their_found])
+        }
+        return len(sharing_a_leaf) == self.n_clusters
