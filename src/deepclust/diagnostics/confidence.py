@@ -81,7 +81,7 @@ class SoftMembership(Settings):
         """
         centre, _ = self._stacked()
         has_prototypes = [len(each) > 0 for each in self.members_]
-        squares = np.empty((len(codes), len(self.members_)))
+        distances = np.empty((len(codes), len(self.members_)))
         for start in track(range(0, len(codes), CHUNK_ROWS)):
             rows = flat(codes[start : start + CHUNK_ROWS]) - centre
             lengths = np.einsum("ij,ij->i", rows, rows)[:, None]
@@ -90,8 +90,8 @@ class SoftMembership(Settings):
             is_close = np.diff(ordered, axis=1) < SINGLE_PRECISION_ERROR * (lengths + ordered[:, 1:])
             is_unsure = is_close.any(axis=1)
             rough[is_unsure] = self._squares(rows[is_unsure], np.float64) + lengths[is_unsure]
-            squares[start : start + CHUNK_ROWS] = rough
-        return np.sqrt(squares.clip(0) + self.softening_)
+            distances[start : start + CHUNK_ROWS] = np.sqrt(rough.clip(0) + self.softening_)
+        return distances
 
     def _squares(self, rows: np.ndarray, dtype: type) -> np.ndarray:
         """Return |x - p|² - |x|² for each centred row x, and the prototype p that counts in each cluster."""

@@ -28,9 +28,7 @@ if TYPE_CHECKING:
 LEAD = 1.001
 """A row's own cluster is given at least this many times the probability of any other."""
 FAR = 1e300
-"""Stands for the infinite distance to a leaf with no prototype, so that it still beats a leaf of another
-cluster.
-"""
+"""Stands for the infinite distance to a leaf that has no prototype."""
 _UP_TO_LEAVES = ("_last_stage", "_leaf_distances", "leaves")
 
 
@@ -215,8 +213,10 @@ class Forward:
         labels = self._last_stage[0].astype(np.int64)
         leaves = labels
         if self._is_subdivided:
-            is_own = self.stages.parents == labels[:, None]
-            leaves = np.where(is_own, self._leaf_distances.clip(max=FAR), np.inf).argmin(axis=1)
+            leaves = labels.copy()
+            for cluster, own in enumerate(members_of(self.stages.parents)):
+                rows = np.flatnonzero(labels == cluster)
+                leaves[rows] = own[self._leaf_distances[np.ix_(rows, own)].argmin(axis=1)]
         return np.where(has_content(self.values, self.stages.metric) & (labels >= 0), leaves, -1)
 
     def through(self, stages: Stages) -> "Forward":

@@ -24,7 +24,7 @@ from deepclust.selection.ensembles.columns import MAX_ROWS
 from deepclust.selection.levels import Leaves
 from deepclust.selection.rare_groups import sampling_weights
 from deepclust.selection.structure import Structure, find_structure
-from deepclust.stages.base import CENTRES, COLUMNS, Stage
+from deepclust.stages.base import CENTRES, COLUMNS, DIRECTIONS, Stage
 from deepclust.stages.clusterers.base import Clustering
 from deepclust.stages.clusterers.consensus import Consensus
 from deepclust.stages.clusterers.discriminant import Discriminant
@@ -86,7 +86,10 @@ def encode(runner: Runner, plan: Plan, prepared: Space, n_clusters: int | None) 
         return unfitted, np.asarray(unfitted.transform(prepared.values, runner.hardware.device))
 
     encoder, codes = runner.run("encoder", unfitted, fit, seeded=unfitted.seeded)
-    return Encoded(prepared, encoder, prepared.mapped(codes, are_columns=COLUMNS in encoder.gives))
+    space = prepared.mapped(codes, are_columns=COLUMNS in encoder.gives)
+    return Encoded(
+        prepared, encoder, replace(space, metric="cosine") if DIRECTIONS in encoder.gives else space
+    )
 
 
 def assess_structure(

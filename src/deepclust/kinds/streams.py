@@ -13,7 +13,7 @@ from deepclust.io.sampling import draw_sample
 from deepclust.kinds import Kind
 from deepclust.kinds.files import claiming_kind, is_array_of_series_or_images, kind_to_reread, read, reading
 
-CHUNK_SHARE = 0.25
+CHUNK_SHARE = 0.2
 """A chunk has about this share of the sample's rows."""
 
 

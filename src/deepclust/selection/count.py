@@ -4,7 +4,7 @@ from typing import Literal, TypedDict
 
 import numpy as np
 
-from deepclust.geometry.partitions import renumbered
+from deepclust.geometry.partitions import adjusted_rand_indices, renumbered
 from deepclust.geometry.spaces import Space
 from deepclust.rows import distinct, flat
 from deepclust.selection.candidates import CandidatePartitions
@@ -17,6 +17,7 @@ RANGE_STEPS = 8
 VALLEYS_SCORE, CLOSE_AGREEMENT, CLOSE_SCORE = 0.95, 0.92, 0.72
 """As shares of the best: the score at which the valleys' count wins, and at which a runner-up is close."""
 THIN_NECK, MUCH_FINER, PEAK_SCORE = 0.5, 1.5, 0.9
+SHARED_CUTS = 0.8
 MANY_GROUPS = 5
 N_RUNNERS_UP = 3
 
@@ -70,7 +71,7 @@ def choose_n_clusters(candidates: CandidatePartitions, fewest: int, most: int | 
     agreement_of = {k: float(support[votes.counts == k].max()) for k in tried}
     ranked = sorted(tried, key=lambda k: -agreement_of[k])
 
-    by_valleys = _count_by_valleys(candidates, votes) if has_valleys else None
+    by_valleys = _count_by_valleys(candidates, votes, ranked[0]) if has_valleys else None
     choice = by_valleys or ranked[0]
     if 1 < n_groups < fewest and candidates.structure.verdict == "separate":  # More would only slice them.
         choice = fewest
@@ -94,15 +95,19 @@ def choose_n_clusters(candidates: CandidatePartitions, fewest: int, most: int | 
     )
 
 
-def _count_by_valleys(candidates: CandidatePartitions, votes: Votes) -> int | None:
+def _count_by_valleys(candidates: CandidatePartitions, votes: Votes, by_vote: int) -> int | None:
     """Return the number of groups, if valleys settle it. The last vote is the partition that they give.
 
-    In many dimensions they do if it is about as distinct as any. In few they always do, and a more distinct
-    partition may show further groups, whose valleys were too faint to be found alone.
+    In many dimensions they do if that partition is about as distinct as any, unless the methods agree on
+    further cuts. In few they always do, and a more distinct partition may show further groups, whose valleys
+    were too faint to be found alone.
     """
     n_groups = int(votes.counts[-1])
     if not candidates.is_low_dimensional:
-        return n_groups if votes.scores[-1] >= VALLEYS_SCORE * votes.scores.max() else None
+        is_distinct = votes.scores[-1] >= VALLEYS_SCORE * votes.scores.max()
+        return (
+            n_groups if is_distinct and not (by_vote > n_groups and _agree_on_more(votes, by_vote)) else None
+        )
     most_distinct = renumbered(votes.partitions[votes.scores.argmax()])
     points = flat(candidates.codes[candidates.ensemble.voters])
     count = int(most_distinct.max()) + 1
@@ -111,6 +116,19 @@ def _count_by_valleys(candidates: CandidatePartitions, votes: Votes) -> int | No
         finer_scores < PEAK_SCORE * votes.scores.max()
     ).all()  # A curve is cut as well into any number.
     return count if count > n_groups and is_peak and _has_thin_necks(points, most_distinct) else n_groups
+
+
+def _agree_on_more(votes: Votes, count: int) -> bool:
+    """Say whether the partitions of a finer count are clearly more like one of themselves than like the last.
+
+    A round group is cut differently by each method, and then its own outline is all that they share.
+    """
+    finer = [labels for labels, asked in zip(votes.partitions, votes.counts, strict=True) if asked == count]
+    if len(finer) == 1:
+        return False
+    agreement = adjusted_rand_indices([*finer, votes.partitions[-1]], finer)
+    with_others = (agreement[:-1].sum(axis=1) - 1) / (len(finer) - 1)
+    return bool(agreement[-1].mean() < SHARED_CUTS * with_others.max())
 
 
 def _counts_to_try(ensemble: Ensemble, fewest: int, most: int) -> list[int]:

@@ -26,6 +26,7 @@ DECODER = Need("a decoder", "Choose an autoencoder, or fine-tuning that does not
 POSTERIOR = Need("codes that have a variance", "Use the vae encoder.")
 SERIES_CODE = Need("a code that is a series", "Use the temporal encoder, or another distance.")
 COLUMNS = Need("a table's own columns")
+DIRECTIONS = Need("codes that are compared by angle")
 CENTRES = Need("learned centres", "There are none with no fine-tuning, and they are not on a manifold.")
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from deepclust.geometry.projections import principal_axes, unit_rows
 from deepclust.rows import distinct, evenly, flat
 from deepclust.settings import Count
+from deepclust.stages.base import DIRECTIONS
 from deepclust.stages.encoders.base import Encoder
 from deepclust.training.trainer import Context
 
@@ -29,6 +30,7 @@ class Directions(Encoder):
     learns = False
     seeded = False
     uses_torch = False
+    gives = (DIRECTIONS,)
 
     def fit(self, values: np.ndarray, context: Context) -> Self:
         rows = flat(values[evenly(len(values), FITTED_ROWS)])
