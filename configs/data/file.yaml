@@ -9,7 +9,8 @@ data:
   id: null
   time: null
   labels: null
-  ignore: []
+  known: null  # A partly filled column of groups that you know, which guide the clusters.
+ignore: []
   describe: []
   window: null
   stride: null

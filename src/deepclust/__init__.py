@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from deepclust.pipeline import DeepClustering, load
     from deepclust.report.explanation import Explanation, explain
     from deepclust.results.editing import edit
+    from deepclust.results.guide import Guide
     from deepclust.results.refitting import refit
 
 __version__ = "0.2.0"
@@ -24,6 +25,7 @@ __all__ = [
     "Dataset",
     "DeepClustering",
     "Explanation",
+    "Guide",
     "VaDE",
     "edit",
     "explain",
@@ -35,6 +37,7 @@ _HOMES = {
     "Dataset": "io.dataset",
     "DeepClustering": "pipeline",
     "Explanation": "report.explanation",
+    "Guide": "results.guide",
     "edit": "results.editing",
     "explain": "report.explanation",
     "load": "pipeline",

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
@@ -17,6 +18,8 @@ from deepclust.engine.forward import Assignment, Batch, Forward, Stages
 from deepclust.engine.numbering import Change, Numbering, cluster_names, summed_by_number
 from deepclust.errors import InputError
 from deepclust.geometry.partitions import silhouettes
+from deepclust.guidance.knowledge import Knowledge, group_name
+from deepclust.io.cells.words import key
 from deepclust.kinds import Kind
 from deepclust.rows import flat, sample
 from deepclust.storage import archive
@@ -26,13 +29,16 @@ from deepclust.training.trainer import Device, Hardware, Trainer
 _ABOUT_EACH_ROW = (
     "prepared_",
     "codes_",
-    "known_embedding_",
+    "placed_",
     "probabilities_",
     "initial_probabilities_",
     "rows_fingerprint_",
 )
 """What could be turned back into the training rows, and so is never saved."""
+_SAVED_FOR_EACH_ROW = ("level_labels_", "confidence_", "outliers_", "known_clusters_")
 SCORED_ROWS = 3_000
+MIN_AGREEMENT = 0.999
+"""The share of the labels that must come out as they were. Another machine may round a few differently."""
 
 
 class Fitted(TransformerMixin):
@@ -41,6 +47,7 @@ class Fitted(TransformerMixin):
     if TYPE_CHECKING:
         stages_: Stages
         preparer_: Kind
+        knowledge_: Knowledge | None
         changes_: list[Change] | None
         initial_probabilities_: np.ndarray | None
         rows_fingerprint_: str | None
@@ -79,11 +86,17 @@ class Fitted(TransformerMixin):
         return self.level_labels_[:, self.stages_.chosen].astype(np.int64)
 
     @property
+    def known_(self) -> np.ndarray:
+        """True for each training row whose cluster the user gave."""
+        known = self.known_clusters_
+        return np.zeros(len(self.level_labels_), bool) if known is None else known >= 0
+
+    @property
     def embedding_(self) -> np.ndarray:
         """The training rows after the manifold. They are placed there when first asked for."""
-        if self.known_embedding_ is None:
-            self.known_embedding_ = flat(self.stages_.embedded(self.codes_))
-        return self.known_embedding_
+        if self.placed_ is None:
+            self.placed_ = flat(self.stages_.embedded(self.codes_))
+        return self.placed_
 
     @property
     def names_(self) -> list[str]:
@@ -112,8 +125,9 @@ class Fitted(TransformerMixin):
             level_labels=self.level_labels_,
             prepared=self.prepared_,
             codes=self.codes_,
-            embedding=self.known_embedding_,
+            embedding=self.placed_,
             initial_probabilities=self.initial_probabilities_,
+            known=self.known_clusters_,
             is_training=True,
         )
 
@@ -131,8 +145,9 @@ class Fitted(TransformerMixin):
         self.outliers_ = batch.outliers
         self.prepared_ = batch.prepared
         self.codes_ = batch.codes
-        self.known_embedding_: np.ndarray | None = batch.embedding
+        self.placed_: np.ndarray | None = batch.embedding
         self.initial_probabilities_ = batch.initial_probabilities
+        self.known_clusters_: np.ndarray | None = batch.known
 
     def at_level(self, n_clusters: int) -> Self:
         """Return the model at another of its `levels_`. Nothing is fitted, and this model stays as it is.
@@ -161,7 +176,12 @@ class Fitted(TransformerMixin):
         """Bring the attributes about each training row up to date, after a change to the levels."""
         without_detectors = replace(self.stages_, detectors=())
         forward = Forward(
-            without_detectors, self.prepared_, self.device, codes=self.codes_, embedding=self.known_embedding_
+            without_detectors,
+            self.prepared_,
+            self.device,
+            codes=self.codes_,
+            embedding=self.placed_,
+            known=self.known_clusters_,
         )
         batch = replace(
             forward.batch(), outliers=self.outliers_, initial_probabilities=self.initial_probabilities_
@@ -197,7 +217,54 @@ class Fitted(TransformerMixin):
         values = self.prepared(X, check=check)
         if np.array_equal(values, getattr(self, "prepared_", ())):
             return self.training_batch
-        return self._forward(values).batch()
+        batch = self._forward(values).batch()
+        if self.known_clusters_ is None or not self._was_fitted_on(batch):
+            return batch
+        forward = Forward(self.stages_, values, self.device, codes=batch.codes, known=self.known_clusters_)
+        return forward.batch()
+
+    def _was_fitted_on(self, batch: Batch) -> bool:
+        """Say whether rows are the training rows in their order, as far as their labels and flags
+        can tell.
+        """
+        if len(batch.labels) != len(self.level_labels_):
+            return False
+        is_same = (batch.labels == self.labels_) & (batch.outliers == self.outliers_)
+        return bool(np.mean(is_same | self.known_) >= MIN_AGREEMENT)
+
+    def batch_with_known(self, X: Any, groups: np.ndarray) -> Batch:
+        """Return the `batch` of a piece of the training file, in which rows of known groups keep those.
+
+        Parameters
+        ----------
+        X
+            Rows of the kind and form that the model was fitted on.
+        groups
+            The name of each row's group, or None.
+        """
+        names = self.stages_.guidance.groups if self.stages_.guidance else []
+        clusters = {
+            key(name): number for number, name in enumerate(names)
+        }  # Each piece has its own spelling.
+        codes, spellings = pd.factorize(groups)
+        known = np.array([*(clusters.get(key(group_name(each) or ""), -1) for each in spellings), -1])[codes]
+        return Forward(self.stages_, self.prepared(X, check=False), self.device, known=known).batch()
+
+    def reordered(self, order: np.ndarray) -> Self:
+        """Return the model with what it saves about each training row in another order, and without the rows.
+
+        Parameters
+        ----------
+        order
+            The rows' positions now.
+        """
+        model = object.__new__(type(self))
+        vars(model).update(self._without_rows())
+        for name in _SAVED_FOR_EACH_ROW:
+            if getattr(self, name, None) is not None:
+                setattr(model, name, getattr(model, name)[order])
+        model.knowledge_ = self.knowledge_ and self.knowledge_.reordered(order)
+        return model
 
     def forward(self, X: Any, *, check: bool = True) -> Forward:
         """Return the rows on their way through the stages, for their `codes`, `embedding` and `labels`.

@@ -1,5 +1,6 @@
 """The estimator. Every model is a setting of it, and the command line builds this same object."""
 
+import copy
 import math
 from collections.abc import Iterable
 from contextlib import suppress
@@ -16,6 +17,8 @@ from sklearn.utils import ClassifierTags, Tags, check_random_state
 
 from deepclust.describing.drift import DriftReference
 from deepclust.engine.fitting import Fit, Request, cluster_range, fit_stages
+from deepclust.engine.forward import Batch, Forward, Stages
+from deepclust.engine.guiding import Guider, Limits
 from deepclust.engine.numbering import Change
 from deepclust.engine.plan import SLOTS, Plan, as_object, make_plan
 from deepclust.engine.preparing import prepare_rows
@@ -23,6 +26,8 @@ from deepclust.engine.runner import Runner
 from deepclust.errors import InputError, counted
 from deepclust.fitted import Fitted
 from deepclust.geometry.spaces import Space, has_content
+from deepclust.guidance.knowledge import Knowledge
+from deepclust.guidance.teaching import Teaching
 from deepclust.io.dataset import Dataset
 from deepclust.kinds import Kind, find_kind
 from deepclust.rows import MIN_SHARED, Rows, count_distinct
@@ -80,6 +85,8 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         What `assign` gives for the training rows.
     n_clusters_, choice_
         The number of clusters, and with "auto", how it was chosen.
+    known_
+        True for each training row whose cluster the user gave.
     levels_
         The number of clusters at each level, from coarse to fine. `at_level` takes another of them.
     structure_
@@ -120,17 +127,20 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
     random_state: Annotated[int, Field(ge=0)] | np.random.RandomState | None = None
     cache_dir: str | Path | None = None
 
-    def fit(self, X: Any, y: object = None) -> Self:
-        """Cluster `X`. Labels never reach training.
+    def fit(self, X: Any, y: object = None, *, known: Any = None) -> Self:
+        """Cluster `X`.
 
         Parameters
         ----------
         X
             A table, texts, embeddings, series or images, as `kind` describes.
         y
-            Ignored.
+            Ignored. True labels only score.
+        known
+            For each row the group that you know it to be in, or None or NaN. Those rows keep their groups,
+            the clusters take their names, and similar rows follow.
         """
-        return self._fit(X, None)
+        return self._fit(X, None, known)
 
     def fit_around(self, X: Any, labels: np.ndarray) -> Self:
         """Fit every stage but the clusterer, to rows whose clusters are settled already. `refit` does this.
@@ -144,11 +154,14 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         """
         return self._fit(X, np.asarray(labels))
 
-    def _fit(self, X: Any, labels: np.ndarray | None) -> Self:
+    def _fit(self, X: Any, labels: np.ndarray | None, known: Any = None) -> Self:
         self.check()
         runner = Runner(self._seed(), (self.trainer or Trainer()).check())
         fewest, most = cluster_range(self.n_clusters, self.max_clusters)
-        kind, rows, prepared = self._prepare(runner, X, fewest)
+        kind, rows = self._read(runner, X, fewest)
+        knowledge = Knowledge(len(rows)) if known is None else Knowledge.of_column(known, len(rows))
+        self.check_groups(knowledge)
+        prepared = self._prepare(runner, kind, rows, fewest)
         recipe = kind.recipe(prepared.values) | {"autoencoder": kind.autoencoder}
         request = Request(
             fewest=fewest,
@@ -172,18 +185,90 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         self.keep_training_batch(fit.batch)
         self._keep_description(kind, rows, fit)
         self._keep_feature_names(X)
+        self.knowledge_: Knowledge | None = None
+        if knowledge:
+            with runner.timed("guide"), runner.hardware.confined():
+                guider = self.guider()
+                self.follow(guider, guider.teaching(knowledge), rows)
         return self
+
+    def check_groups(self, knowledge: Knowledge) -> None:
+        """Refuse more known groups than there may be clusters.
+
+        Parameters
+        ----------
+        knowledge : Knowledge
+            What the user has said.
+        """
+        n_groups = len(set(knowledge.answers.values()))
+        most = cluster_range(self.n_clusters, self.max_clusters)[1]
+        if most and n_groups > most:
+            raise InputError(f"{n_groups} groups are known, but at most {most} clusters were asked for.")
+
+    def without_guidance(self) -> Self:
+        """Return the model as it was before its last guidance, with what that makes of the training rows."""
+        assert self.stages_.guidance is not None
+        model = copy.copy(self)
+        unaided = self.stages_.guidance.unaided
+        batch = Forward(
+            unaided, self.prepared_, self.device, codes=self.codes_, embedding=self.placed_
+        ).batch()
+        model.keep_training_batch(replace(batch, outliers=self.outliers_))
+        model.stages_ = replace(unaided, detectors=self.stages_.detectors)
+        model.knowledge_ = None
+        return model
+
+    def guider(self) -> Guider:
+        """Return what guides this model on its training rows."""
+        are_columns = (
+            len(self.shape_) == 1 and self.stages_.metric == "euclidean" and not self.stages_.has_own_codes
+        )
+        return Guider(self.stages_, self.training_batch, self.device, are_columns=are_columns)
+
+    def follow(
+        self, guider: Guider, teaching: Teaching, rows: Rows, *, pinned: np.ndarray | None = None
+    ) -> None:
+        """Follow the user's knowledge, in place. `Guide` does this.
+
+        Parameters
+        ----------
+        guider, teaching
+            This model's `guider`, and what that makes of the knowledge.
+        rows
+            The training rows, as their kind has them.
+        pinned
+            The rows that keep their groups whatever is learned, if not all that are known do.
+        """
+        limits = Limits(
+            most=cluster_range(self.n_clusters, self.max_clusters)[1],
+            min_size=self._min_size(teaching.knowledge.n_rows),
+            max_levels=self.max_levels,
+        )
+        stages, batch = guider.follow(teaching, limits, pinned=pinned)
+        self.keep_training_batch(batch)
+        self.knowledge_ = teaching.knowledge if pinned is None else None
+        self.preparer_ = copy.copy(self.preparer_)
+        if guider.are_columns:
+            self.preparer_.mark_used(np.arange(self.shape_[0]))
+        self.stages_ = _with_keywords(stages, self.preparer_, rows, batch)
+        self.choice_ = self.changes_ = None
+        if self.preparer_.timed:
+            self.mean_series_ = guider.mean_series(teaching.pool, batch, stages)
 
     def _min_size(self, n_rows: int) -> int:
         size = self.min_cluster_size or 0
         return math.ceil(size * n_rows - 1e-9) if size < 1 else int(size)
 
-    def _prepare(self, runner: Runner, X: Any, min_clusters: int) -> tuple[Kind, Rows, Space]:
-        """Return the fitted kind of data, its rows, and those rows as prepared."""
+    def _read(self, runner: Runner, X: Any, min_clusters: int) -> tuple[Kind, Rows]:
+        """Return the unfitted kind of data, and its rows."""
         with runner.timed("prepare"):
             kind = find_kind(self.kind, lambda each: each.recognises(X))
             rows = kind.rows(X)
             _check_enough(len(rows), min_clusters, "sample", kind.if_alone(rows) if len(rows) == 1 else "")
+        return kind, rows
+
+    def _prepare(self, runner: Runner, kind: Kind, rows: Rows, min_clusters: int) -> Space:
+        """Fit the kind of data, and return the rows as prepared."""
         runner.hardware = Hardware(runner.trainer, uses_torch=kind.uses_torch)
         with runner.hardware.confined():
             values = prepare_rows(runner, kind, rows, self._preparation(), self.cache_dir)
@@ -191,7 +276,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         filled = values if is_filled.all() else values[is_filled]
         _check_enough(count_distinct(filled, enough=max(min_clusters, 2)), min_clusters, "distinct row")
         is_table = values.ndim == 2 and kind.metric == "euclidean"
-        return kind, rows, Space(values, kind.metric, are_columns=is_table, is_weighted=kind.is_weighted)
+        return Space(values, kind.metric, are_columns=is_table, is_weighted=kind.is_weighted)
 
     def _preparation(self) -> Prepare:
         """Return the user's `prepare`, with whatever the encoder decides, such as the text model."""
@@ -224,11 +309,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         self.n_features_in_ = getattr(kind, "n_features_in_", values.shape[1])
         self.reading_: dict[str, Any] = {}
         self.rows_fingerprint_ = fingerprint(rows) if kind.costly else None
-        levels = (
-            replace(level, keywords=kind.keywords(rows, labels, level.numbering.count, MIN_SHARED))
-            for level, labels in zip(fit.stages.levels, fit.batch.level_labels.T, strict=True)
-        )
-        self.stages_ = replace(fit.stages, levels=tuple(levels))
+        self.stages_ = _with_keywords(fit.stages, kind, rows, fit.batch)
         n_found = int(fit.stages.parents.max()) + 1
         self.mean_series_ = fit.prototypes.centres(values, n_found) if kind.timed else None
         measures = kind.sampled_measures(Dataset(name="", rows=rows))
@@ -296,6 +377,14 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         tags.classifier_tags = ClassifierTags(multi_class=self.n_clusters != 2)
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
+
+
+def _with_keywords(stages: Stages, kind: Kind, rows: Rows, batch: Batch) -> Stages:
+    levels = (
+        replace(level, keywords=kind.keywords(rows, labels, level.numbering.count, MIN_SHARED))
+        for level, labels in zip(stages.levels, batch.level_labels.T, strict=True)
+    )
+    return replace(stages, levels=tuple(levels))
 
 
 def _check_enough(count: int, n_clusters: int, unit: str, advice: str = "") -> None:

@@ -49,6 +49,7 @@ def cluster(
     window: options.Window = None,
     stride: options.Stride = None,
     labels: options.Labels = None,
+    known: options.Known = None,
     ignore: options.Ignore = None,
     describe: options.Describe = None,
     weight: options.Weight = None,
@@ -81,7 +82,8 @@ def cluster(
         text_model=text_model,
         text_prefix=text_prefix,
     )
-    read_options = options.given(id=id_column, labels=labels, ignore=ignore, describe=describe, text=text)
+    read_options = options.given(id=id_column, labels=labels, known=known, text=text)
+    read_options |= options.given(ignore=ignore, describe=describe)
     read_options |= options.given(time=time, window=window, stride=stride, series_rows=series_rows or None)
     read_options |= options.given(sheet=sheet, header=header, decimal=decimal, dayfirst=dayfirst)
     folder = result_folder(source, out, overwrite=overwrite)

@@ -40,6 +40,9 @@ Time = Annotated[str | None, Option(help="The column of times, in a long table o
 Window = Annotated[str | None, Option(help="Cut recordings into windows this long: 128 readings, or 30s.")]
 Stride = Annotated[str | None, Option(help="From one window's start to the next. Default: a window.")]
 Labels = Annotated[str | None, Option(help="A column of true classes. It only scores.")]
+Known = Annotated[
+    str | None, Option(help="A partly filled column of groups that you know. They guide the clusters.")
+]
 Ignore = Annotated[list[str] | None, Option(help="A column to leave out. Repeat for more.")]
 Describe = Annotated[
     list[str] | None, Option(help="A column to leave out, but to profile the clusters by. Repeatable.")

@@ -10,7 +10,7 @@ from deepclust.diagnostics.confidence import SoftMembership
 from deepclust.engine import steps
 from deepclust.engine.forward import Batch, Forward, Stages
 from deepclust.engine.levels import Level
-from deepclust.engine.numbering import Numbering, by_size, sizes_of
+from deepclust.engine.numbering import sizes_of
 from deepclust.engine.plan import Plan
 from deepclust.engine.runner import Runner
 from deepclust.errors import InputError
@@ -122,9 +122,8 @@ def fit_stages(runner: Runner, plan: Plan, prepared: Space, request: Request) ->
     inliers, sampled = steps.draw_sample(
         runner, data.codes.values, screening, request.sample_size, request.fewest
     )
-    if not isinstance(
-        plan.clusterer, Consensus
-    ):  # Others see the rows in the user's order, as they would alone.
+    if not isinstance(plan.clusterer, Consensus):
+        # Any other clusterer sees the rows in the user's order, as it would alone.
         sampled = np.sort(sampled)
 
     count = request.n_clusters
@@ -166,7 +165,7 @@ def fit_stages(runner: Runner, plan: Plan, prepared: Space, request: Request) ->
         stages = steps.refine(runner, plan, forward, inliers)
         forward = Forward(stages, prepared.values, device, codes=forward.codes, embedding=forward.embedding)
     with runner.timed("assign"):
-        stages = _numbered_by_size(_with_levels(forward, leaves, candidates, request), forward.leaves)
+        stages = _with_levels(forward, leaves, candidates, request)
         stages = steps.fit_confidence(stages, leaves, candidates, choice)
         if request.outlier_share:
             stages = replace(
@@ -197,7 +196,7 @@ def _with_levels(
 ) -> Stages:
     """Return the stages with their levels. A leaf's size is how many of all the rows it is given."""
     if request.max_levels == 1 and not request.min_size:
-        return forward.stages
+        return replace(forward.stages, levels=(Level.by_size(leaves.parents, forward.leaves),))
     sizes = sizes_of(forward.leaves, len(leaves.parents))
     if request.min_size:
         parents = leaves.large_parents(candidates.codes, sizes, request.min_size)
@@ -208,15 +207,5 @@ def _with_levels(
         has_empty = not np.bincount(leaves.parents, sizes).all()
         cuts = {default: leaves.parents} if has_empty else leaves.cuts(leaves.parents, sizes, 1)
     counts = choose_levels(candidates.ensemble, leaves, cuts, default, request.max_levels)
-    levels = tuple(Level.plain(cuts[count]) for count in counts)
+    levels = tuple(Level.by_size(cuts[count], forward.leaves) for count in counts)
     return replace(forward.stages, levels=levels, chosen=counts.index(default))
-
-
-def _numbered_by_size(stages: Stages, leaves: np.ndarray) -> Stages:
-    """Return the stages with each level's largest cluster as 0, given every row's leaf."""
-    numbers = (by_size(sizes_of(level.found(leaves), level.n_found)) for level in stages.levels)
-    levels = (
-        replace(level, numbering=Numbering(each, len(each)))
-        for level, each in zip(stages.levels, numbers, strict=True)
-    )
-    return replace(stages, levels=tuple(levels))

@@ -14,6 +14,8 @@ from deepclust.engine.levels import Level
 from deepclust.engine.numbering import Numbering, summed_by_number
 from deepclust.geometry.partitions import members_of
 from deepclust.geometry.spaces import Metric, has_content
+from deepclust.guidance.likeness import Likeness
+from deepclust.guidance.student import Student
 from deepclust.rows import flat
 from deepclust.stages.base import COLUMNS, uses_torch
 from deepclust.stages.clusterers.discriminant import Discriminant
@@ -67,6 +69,8 @@ class Batch(Assignment):
         The rows before and after the encoder; and after the manifold, if their labels needed that.
     initial_probabilities
         For the training rows of a model that was fine-tuned, the assignments before that.
+    known
+        Where the user has put some of the rows in groups, each row's guided cluster as it was found, or -1.
     is_training
         Whether these are known to be the rows that the model was fitted on.
     """
@@ -76,7 +80,45 @@ class Batch(Assignment):
     codes: np.ndarray
     embedding: np.ndarray | None
     initial_probabilities: np.ndarray | None = None
+    known: np.ndarray | None = None
     is_training: bool = False
+
+    @property
+    def is_known(self) -> np.ndarray:
+        """True for each row whose cluster the user gave."""
+        return np.zeros(len(self.labels), bool) if self.known is None else self.known >= 0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Guidance:
+    """What the user's knowledge has taught, on top of the `unaided` stages.
+
+    Attributes
+    ----------
+    of_numbers
+        Each unaided number, and last -1, as the classifier has it.
+    on_input
+        Whether the classifier looks at the prepared rows, and not at the codes.
+    of_classes
+        The cluster of each of its classes, or -1 for one that was given up.
+    groups
+        The names of its first classes, which are also the first clusters as they were found.
+    """
+
+    unaided: "Stages"
+    of_numbers: np.ndarray
+    on_input: bool
+    classifier: Student | Likeness
+    of_classes: np.ndarray
+    groups: list[str]
+
+    def shares(self, probabilities: np.ndarray) -> np.ndarray:
+        """Return the classifier's probabilities as those of the clusters."""
+        is_kept = self.of_classes >= 0
+        shares = summed_by_number(
+            probabilities[:, is_kept] + 1e-12, self.of_classes[is_kept], self.of_classes.max() + 1
+        )
+        return shares / shares.sum(axis=1, keepdims=True)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -106,6 +148,7 @@ class Stages:
     manifold: BaseEstimator | None = None
     clusterer: BaseEstimator | None = None
     refine: "Refiner | None" = None
+    guidance: Guidance | None = None
     membership: SoftMembership | None = None
     detectors: Sequence[Detector] = ()
     metric: Metric = "euclidean"
@@ -148,7 +191,15 @@ class Stages:
 
 
 class Forward:
-    """Prepared rows on their way through the stages. Each result is worked out once, when first asked for."""
+    """Prepared rows on their way through the stages. Each result is worked out once, when first asked for.
+
+    Parameters
+    ----------
+    codes, embedding, unaided
+        What is at hand already. The last are the labels without guidance.
+    known
+        For each row, the guided cluster that the user has put it in, or -1.
+    """
 
     def __init__(
         self,
@@ -158,12 +209,16 @@ class Forward:
         *,
         codes: np.ndarray | None = None,
         embedding: np.ndarray | None = None,
+        known: np.ndarray | None = None,
+        unaided: np.ndarray | None = None,
     ) -> None:
         self.stages = stages
         self.values = values
         self.device = device
         self._codes = codes
         self._embedding = embedding
+        self._known = known
+        self._unaided = unaided
 
     @property
     def codes(self) -> np.ndarray:
@@ -184,6 +239,9 @@ class Forward:
     def _last_stage(self) -> tuple[np.ndarray, np.ndarray | None]:
         """The last stage's labels, and its probabilities if it has any that can be believed."""
         stages = self.stages
+        if stages.guidance is not None:
+            probabilities = self._guided(stages.guidance)
+            return probabilities.argmax(axis=1), probabilities
         if stages.refine is not None:
             probabilities = stages.refine.predict_proba(self.values, self.device)
             return probabilities.argmax(axis=1), probabilities
@@ -196,6 +254,20 @@ class Forward:
         points = self.codes if stages.labels_by_codes else self.embedding
         labels, own = predict_in_chunks(stages.clusterer, points)
         return labels, None if stages.manifold else own  # After a manifold, a mixture is always sure.
+
+    def _guided(self, guidance: Guidance) -> np.ndarray:
+        unaided = self._unaided
+        if unaided is None:
+            unaided = Forward(guidance.unaided, self.values, self.device, codes=self.codes).labels
+        points = flat(self.values if guidance.on_input else self.codes)
+        shares = guidance.shares(guidance.classifier.predict_proba(points, guidance.of_numbers[unaided]))
+        if self._known is not None:
+            shares[self._is_known] = self._known[self._is_known, None] == np.arange(shares.shape[1])
+        return shares
+
+    @property
+    def _is_known(self) -> np.ndarray:
+        return np.zeros(len(self.values), bool) if self._known is None else self._known >= 0
 
     @cached_property
     def _leaf_distances(self) -> np.ndarray:
@@ -217,11 +289,15 @@ class Forward:
             for cluster, own in enumerate(members_of(self.stages.parents)):
                 rows = np.flatnonzero(labels == cluster)
                 leaves[rows] = own[self._leaf_distances[np.ix_(rows, own)].argmin(axis=1)]
-        return np.where(has_content(self.values, self.stages.metric) & (labels >= 0), leaves, -1)
+        return np.where(
+            (has_content(self.values, self.stages.metric) | self._is_known) & (labels >= 0), leaves, -1
+        )
 
     def through(self, stages: Stages) -> "Forward":
         """Return the same rows under stages that differ only in their levels and detectors."""
-        other = Forward(stages, self.values, self.device, codes=self._codes, embedding=self._embedding)
+        other = Forward(
+            stages, self.values, self.device, codes=self._codes, embedding=self._embedding, known=self._known
+        )
         vars(other).update({name: value for name, value in vars(self).items() if name in _UP_TO_LEAVES})
         return other
 
@@ -267,7 +343,7 @@ class Forward:
     def shares(self) -> np.ndarray:
         """Shares of the last stage's clusters that change smoothly with the row."""
         own = self._last_stage[1]
-        has_distances = self.stages.manifold and self.stages.membership
+        has_distances = self.stages.manifold and self.stages.membership and not self.stages.guidance
         return self._by_distance(self.stages.parents) if own is None or has_distances else own
 
     @cached_property
@@ -289,7 +365,7 @@ class Forward:
         the rest.
         """
         calibrator = self.stages.level.calibrator
-        trusts_own = self.membership is None or self.stages.refine is not None
+        trusts_own = self.stages.membership is None or self.stages.refine or self.stages.guidance
         shares = np.asarray(self._own_probabilities if trusts_own else self.membership)
         if calibrator is None:
             return shares
@@ -330,6 +406,7 @@ class Forward:
         return Batch(
             **vars(self.assignment()),
             level_labels=self.level_labels,
+            known=self._known,
             prepared=self.values,
             codes=self.codes,
             embedding=None if self._embedding is None else flat(self._embedding),

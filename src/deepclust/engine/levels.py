@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from deepclust.diagnostics.confidence import ConfidenceCalibrator
-from deepclust.engine.numbering import Numbering
+from deepclust.engine.numbering import Numbering, by_size, sizes_of
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,6 +34,13 @@ class Level:
     def plain(cls, of_leaves: np.ndarray) -> Self:
         """Return a level whose clusters keep the numbers that they were found with."""
         return cls(of_leaves=of_leaves, numbering=Numbering.plain(int(of_leaves.max()) + 1))
+
+    @classmethod
+    def by_size(cls, of_leaves: np.ndarray, leaves: np.ndarray) -> Self:
+        """Return a level whose largest cluster is 0, given every row's leaf."""
+        plain = cls.plain(of_leaves)
+        numbers = by_size(sizes_of(plain.found(leaves), plain.n_found))
+        return cls(of_leaves=of_leaves, numbering=Numbering(numbers, len(numbers)))
 
     @property
     def n_found(self) -> int:

@@ -46,24 +46,29 @@ def lloyd(points: np.ndarray, labels: np.ndarray, steps: int = 10) -> np.ndarray
     return labels
 
 
-def tied_mixture(points: np.ndarray, labels: np.ndarray, steps: int = 15) -> np.ndarray:
-    """Return the labels after some steps of EM for Gaussians of one covariance.
+def tied_boundaries(
+    points: np.ndarray, shares: np.ndarray, scatter: np.ndarray, ridge: float = RIDGE
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the slopes Σ⁻¹ μ and the offsets log n - μᵀ Σ⁻¹ μ / 2 of Gaussians with one covariance Σ.
 
-    That covariance is the total scatter less that of the centres, so a step never goes through all rows'
-    products.
+    The points are centred, `shares` is (rows, Gaussians), and `scatter` is Σ w x xᵀ over the rows. The
+    covariance is that less the scatter of the means, so this never goes through all rows' products.
     """
+    sizes = shares.sum(axis=0) + 1e-6
+    centres = shares.T @ points / sizes[:, None]
+    floor = (ridge * scatter.trace() / len(scatter) + 1e-30) * np.eye(len(scatter), dtype=points.dtype)
+    slopes = np.linalg.solve((scatter + floor - centres.T * sizes @ centres) / sizes.sum(), centres.T)
+    return slopes, np.log(sizes) - np.einsum("ck,kc->k", slopes, centres) / 2
+
+
+def tied_mixture(points: np.ndarray, labels: np.ndarray, steps: int = 15) -> np.ndarray:
+    """Return the labels after some steps of EM for Gaussians of one covariance."""
     points = points - points.mean(axis=0)
     shares = one_hot(labels).T  # (clusters, rows)
-    identity = np.eye(points.shape[1], dtype=points.dtype)
-    ridge = (RIDGE * np.square(points).mean() + 1e-30) * len(points) * identity
-    total_scatter = points.T @ points + ridge
+    scatter = points.T @ points
     for _ in range(steps):
-        sizes = shares.sum(axis=1) + 1e-9
-        centres = shares @ points / sizes[:, None]
-        covariance = (total_scatter - centres.T * sizes @ centres) / len(points)
-        slopes = np.linalg.solve(covariance, centres.T).T
-        offsets = np.log(sizes) - (slopes * centres).sum(axis=1) / 2
-        shares = _softmax(slopes @ points.T + offsets[:, None])
+        slopes, offsets = tied_boundaries(points, shares.T, scatter)
+        shares = floored_softmax(slopes.T @ points.T + offsets[:, None], axis=0)
     return renumbered(shares.argmax(axis=0))
 
 
@@ -84,10 +89,11 @@ def full_mixture(points: np.ndarray, labels: np.ndarray, steps: int = 15, ridge:
         moments[:, -1, -1] = 1
         offsets = np.log(sizes) - np.linalg.slogdet(moments)[1] / 2
         precisions = np.linalg.inv(moments).reshape(len(sizes), -1)
-        shares = _softmax(offsets[:, None] - precisions @ products.T / 2)
+        shares = floored_softmax(offsets[:, None] - precisions @ products.T / 2, axis=0)
     return renumbered(shares.argmax(axis=0))
 
 
-def _softmax(logits: np.ndarray) -> np.ndarray:
-    shares = np.exp(np.maximum(logits - logits.max(axis=0), MIN_LOGIT))
-    return shares / shares.sum(axis=0)
+def floored_softmax(logits: np.ndarray, axis: int = 1) -> np.ndarray:
+    """Return the softmax, with no share so small that it would slow later products down."""
+    shares = np.exp(np.maximum(logits - logits.max(axis=axis, keepdims=True), MIN_LOGIT))
+    return shares / shares.sum(axis=axis, keepdims=True)

@@ -70,6 +70,14 @@ def squared_distances(points: np.ndarray) -> np.ndarray:
     return np.maximum(products, 0, out=products)
 
 
+def distances_between(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Return the (points, others) Euclidean distances."""
+    squares = points @ (-2 * others.T)
+    squares += np.einsum("ij,ij->i", others, others)
+    squares += np.einsum("ij,ij->i", points, points)[:, None]
+    return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+
+
 def indicators_of(partitions: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """Return the partitions' (rows, clusters) indicators side by side, and the column where each starts."""
     ends = np.cumsum([labels.max() + 1 for labels in partitions])

@@ -15,12 +15,12 @@ from deepclust.io.decoding import printable_name
 from deepclust.rows import Rows, check_size, joined, taken
 
 MAX_RANGES, MAX_LISTED_LINES = 100, 100_000
-_EACH_ROW = ("rows", "labels", "ids", "lines", "extras", "times", "spans")
+_EACH_ROW = ("rows", "labels", "known", "ids", "lines", "extras", "times", "spans")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dataset:
-    """Rows to cluster, and what is known about them but must not reach training.
+    """Rows to cluster, and what else is known about them.
 
     Parameters
     ----------
@@ -30,6 +30,8 @@ class Dataset:
         In any form that `fit` takes.
     labels
         True classes, for scoring only; None or NaN where unknown.
+    known
+        The groups that the user knows, which guide the clusters; None or NaN where unknown.
     ids
         What names each row in the output; by default its position, from 0.
     counts_classes
@@ -55,6 +57,7 @@ class Dataset:
     name: str
     rows: Rows
     labels: np.ndarray | None = None
+    known: np.ndarray | None = None
     ids: np.ndarray | None = None
     counts_classes: bool = True
     channels: list[str] = field(default_factory=list)
@@ -144,6 +147,8 @@ def whole(parts: Iterable[Dataset]) -> Dataset:
         left_out={line: reason for part in kept for line, reason in part.left_out.items()},
         notes=list(dict.fromkeys(itertools.chain.from_iterable(part.notes for part in kept))),
     )
-    if dataset.labels is None or len(kept) == 1:
-        return dataset
-    return replace(dataset, labels=first_spellings(Cells(pd.Series(dataset.labels))))
+    groups = {name: getattr(dataset, name) for name in ("labels", "known") if len(kept) > 1}
+    respelt = {
+        name: first_spellings(Cells(pd.Series(each))) for name, each in groups.items() if each is not None
+    }
+    return replace(dataset, **respelt)

@@ -23,6 +23,8 @@ class ReadOptions(Settings):
         Makes the table a long one: a row for each series and time, and a column for each channel.
     labels
         A column of true classes, which only scores.
+    known
+        A partly filled column of groups that the user knows, which guide the clusters.
     ignore, describe
         Columns to leave out; and to leave out, but to profile the clusters by.
     window, stride
@@ -46,6 +48,7 @@ class ReadOptions(Settings):
     id: ColumnName | None = None
     time: ColumnName | None = None
     labels: ColumnName | None = None
+    known: ColumnName | None = None
     ignore: Sequence[ColumnName] = ()
     describe: Sequence[ColumnName] = ()
     window: Count | str | None = None
@@ -73,7 +76,7 @@ class ReadOptions(Settings):
 
     def refuse_columns(self, path: Path) -> None:
         """Raise `InputError` if columns were named, for a file that has none."""
-        names_columns = self.id or self.time or self.labels or self.ignore or self.describe
+        names_columns = self.id or self.time or self.labels or self.known or self.ignore or self.describe
         if self.required or (names_columns and not self.new):
             raise InputError(
                 f"{path.name} has no columns to name. Its labels, if any, are read by themselves."

@@ -1,11 +1,13 @@
 """A fair sample of rows that come part by part."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from deepclust.io.cells.words import key
 from deepclust.io.dataset import Dataset, whole
 from deepclust.progress import watcher
 from deepclust.rows import Rows
@@ -14,6 +16,7 @@ SAMPLE_ROWS, SAMPLE_BYTES, MIN_SAMPLE_ROWS = 200_000, 320_000_000, 2_000
 """A larger file is fitted on a sample of this many rows, or bytes if they are long, but on no fewer rows."""
 CELL_BYTES, MAX_SHORT_TEXT = 8, 32
 """A short text weighs what a number does. So it makes no difference whether a column of numbers is typed."""
+KNOWN_ROWS, KNOWN_ADVANTAGE = 200, 1e-12
 SLACK = 1.2
 """The rows that are held may outgrow the sample by this factor before they are thinned."""
 
@@ -31,17 +34,32 @@ def draw_sample(parts: Iterable[Dataset], seed: int, size: int | None = None) ->
     """Return `size` rows, or by default as many as the limits allow.
 
     Each row draws a number, and the lowest numbers stay (bottom-k sampling). So where a row stands, and where
-    the parts end, make no difference.
+    the parts end, make no difference. But the first rows of each known group always stay.
     """
     rng = np.random.default_rng(seed)
     reservoir = _Reservoir(size)
     n_rows = 0
+    n_known: Counter[str] = Counter()
     for part in parts:
-        reservoir.add(part, rng.random(len(part.rows)), n_rows)
+        draws = rng.random(len(part.rows))
+        if part.known is not None:
+            draws[_first_of_their_groups(part.known, n_known)] *= KNOWN_ADVANTAGE
+        reservoir.add(part, draws, n_rows)
         n_rows += len(part.rows)
         watcher().advance(n_rows, 0)
     reservoir.thin()
     return Sample(reservoir.parts[0], reservoir.positions, n_rows)
+
+
+def _first_of_their_groups(known: np.ndarray, n_seen: Counter[str]) -> list[int]:
+    """Return the known rows that are among the first of their groups, and count them all in `n_seen`."""
+    first = []
+    for row in np.flatnonzero(pd.notna(known)).tolist():
+        group = key(str(known[row]))
+        n_seen[group] += 1
+        if n_seen[group] <= KNOWN_ROWS:
+            first.append(row)
+    return first
 
 
 class _Reservoir:

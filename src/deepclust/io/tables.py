@@ -48,7 +48,7 @@ def open_table(options: ReadOptions, path: Path) -> TableReader:
 def table_parts(path: Path, options: ReadOptions, request: ColumnRequest | None = None) -> Iterator[Dataset]:
     """Yield a file's table in parts. Its rows keep the column of times, if there is one."""
     request = request or ColumnRequest()
-    named = [name for name in (options.id, options.time, options.labels) if name is not None]
+    named = [name for name in (options.id, options.time, options.labels, options.known) if name is not None]
     request = replace(request, verbatim=request.verbatim | set(map(column_key, named)))
     is_empty = True
     for part in open_table(options, path).parts(request):
@@ -89,6 +89,7 @@ def set_apart(part: Part, name: str, options: ReadOptions) -> Dataset:
             raise
 
     id_column, label_column = column_named(options.id), column_named(options.labels)
+    known_column = column_named(options.known)
     described = [column for column in map(column_named, options.describe) if column is not None]
     ignored: list[str | None] = []
     for each in options.ignore:
@@ -96,7 +97,9 @@ def set_apart(part: Part, name: str, options: ReadOptions) -> Dataset:
             ignored.extend(fields)
         else:
             ignored.append(column_named(each))
-    features = table.drop(columns=list({id_column, label_column, *described, *ignored} - {None}))
+    features = table.drop(
+        columns=list({id_column, label_column, known_column, *described, *ignored} - {None})
+    )
     if len(features.columns) <= (0 if options.time is None else 1):
         raise InputError(f"{name} has no column left to cluster by.")
     if options.id is not None and id_column is None:
@@ -105,6 +108,7 @@ def set_apart(part: Part, name: str, options: ReadOptions) -> Dataset:
         name=name,
         rows=features,
         labels=None if label_column is None else first_spellings(Cells(table[label_column])),
+        known=None if known_column is None else first_spellings(Cells(table[known_column])),
         ids=table.index.to_numpy() if id_column is None else _ids(table[id_column]),
         extras=table[list(dict.fromkeys(described))] if described else None,
         lines=part.lines,

@@ -80,7 +80,7 @@ def is_list_of_texts(path: Path) -> bool:
 
 def has_a_text_on_each_line(path: Path, options: ReadOptions) -> bool:
     """Say whether a file is read as lines, and not as a table."""
-    names_columns = not options.new and (options.text or options.id or options.labels)
+    names_columns = not options.new and (options.text or options.id or options.labels or options.known)
     return not names_columns and is_list_of_texts(path)
 
 

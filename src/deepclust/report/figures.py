@@ -11,11 +11,11 @@ from deepclust.results.result import MAX_DRAWN_CLUSTERS, Result
 
 def confusion(result: Result) -> Figure | None:
     """How many rows of each true class fell in each cluster."""
-    truth = result.dataset.labels
+    truth = result.truth
     if truth is None or not 1 < result.dataset.n_classes <= MAX_DRAWN_CLUSTERS:
         return None
     counts = pd.crosstab(truth, result.batch.labels)
-    if counts.shape[1] > MAX_DRAWN_CLUSTERS:
+    if counts.empty or counts.shape[1] > MAX_DRAWN_CLUSTERS:
         return None
     matched = [column for column in best_matching(counts) if column >= 0]
     counts = counts.iloc[:, matched + [column for column in range(counts.shape[1]) if column not in matched]]

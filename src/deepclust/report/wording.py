@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from deepclust.engine.numbering import Change
+from deepclust.errors import counted
 from deepclust.results.records import Summary
 
 MAX_LISTED = 12
@@ -43,6 +44,11 @@ def remarks(summary: Summary) -> list[str]:
             how = "It was a close choice." if choice["close"] else "The choice was not close."
             sentences[-1] += f" {how} Next best: {_listed(choice['runners_up'])}."
     sentences += _other_levels(summary)
+    if n_known := summary.get("n_known"):
+        scored = " The scores against the true labels leave them out." if "ari" in summary["metrics"] else ""
+        sentences.append(
+            f"The groups of {counted(n_known, 'row')} were known, and guided the clusters.{scored}"
+        )
     if fitted := summary.get("n_rows_fitted"):
         sentences.append(f"All rows are labelled. The fit and its scores are of a random {fitted:,}.")
     if noise := summary.get("noise_columns"):

@@ -42,6 +42,7 @@ def verdicts(model: DeepClustering, dataset: Dataset, batch: Batch) -> pd.DataFr
             "confidence": batch.confidence,
             "outlier": batch.outliers,
             "reason": reasons,
+            **({} if batch.known is None else {"known": batch.is_known}),
             **dict(zip(level_columns(model), batch.level_labels.T, strict=False)),
         }
     )
@@ -108,7 +109,7 @@ def as_written(table: pd.DataFrame) -> pd.DataFrame:
     """Return a `label_table` as files have it."""
     return table.assign(
         confidence=table["confidence"].astype(float).round(CONFIDENCE_DECIMALS),
-        outlier=table["outlier"].astype(int),
+        **{name: table[name].astype(int) for name in ("outlier", "known") if name in table},
     )
 
 

@@ -79,6 +79,7 @@ class Summary(TypedDict):
     notes: list[str]
     left_out: list[LeftOut]
     tree: NotRequired[list[BranchRecord]]
+    n_known: NotRequired[int]
     n_rows_fitted: NotRequired[int]
     n_clusters_choice: NotRequired[Choice]
     noise_columns: NotRequired[list[str]]

@@ -1,8 +1,10 @@
 """Fitting a model anew, so that clusters which are still there keep their rows, numbers and names."""
 
+import itertools
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
@@ -10,6 +12,7 @@ from deepclust.engine.fitting import cluster_range
 from deepclust.engine.numbering import sizes_of
 from deepclust.geometry.neighbours import NeighbourIndex
 from deepclust.geometry.partitions import renumbered, silhouettes
+from deepclust.guidance.knowledge import Knowledge
 from deepclust.io.dataset import Dataset
 from deepclust.pipeline import DeepClustering
 from deepclust.results.editing import SPLIT_ROWS, split_like
@@ -27,7 +30,8 @@ def refit(old: DeepClustering, X: Any, n_clusters: int | str | None = None) -> D
 
     The old boundaries stay, unless the rows have drifted and a fresh partition of them is plainly clearer.
     A cluster takes the number and the name of the old one that most of its rows would have got. Any other
-    takes a number that was never used. The merges and splits of `edit` are made again.
+    takes a number that was never used. The merges and splits of `edit` are made again, and what a
+    guided model was taught is taught again.
 
     Parameters
     ----------
@@ -47,6 +51,9 @@ def refit(old: DeepClustering, X: Any, n_clusters: int | str | None = None) -> D
     check_is_fitted(old)
     matcher = ClusterMatcher(old, X.rows if isinstance(X, Dataset) else X)
     unfitted = _unfitted_like(old, matcher.rows)
+    known = X.known if isinstance(X, Dataset) else None
+    if old.stages_.guidance is not None or (known is not None and pd.notna(known).any()):
+        return _refit_guided(unfitted.set_params(n_clusters=n_clusters or "auto"), matcher, known)
     new = _fit_with_edits(clone(unfitted), matcher, n_clusters)
     if n_clusters is not None and not _is_allowed(new.n_clusters_, n_clusters, old.max_clusters):
         # The edits cannot be made again with so many clusters.
@@ -58,6 +65,42 @@ def refit(old: DeepClustering, X: Any, n_clusters: int | str | None = None) -> D
     }
     new.changes_ = matcher.changes(new)
     return new
+
+
+def _refit_guided(new: DeepClustering, matcher: ClusterMatcher, known: np.ndarray | None) -> DeepClustering:
+    """Fit afresh, and teach the fit the old model's clusters as if they were answers.
+
+    Only the rows that are `known` now keep their groups. A fresh cluster of unfamiliar rows is taught
+    nothing, and so stays.
+    """
+    old, n_rows = matcher.old, len(matcher.labels)
+    said = Knowledge(n_rows) if known is None else Knowledge.of_column(known, n_rows)
+    new.fit(matcher.rows)
+    is_novel = np.isin(new.labels_, _novel_clusters(matcher, new))
+    is_taught = ~matcher.is_unknown & ~is_novel & ~np.isin(matcher.labels, matcher.deserted)
+    old_names = old.names_
+    taught = {row: old_names[matcher.labels[row]] for row in np.flatnonzero(is_taught).tolist()}
+    knowledge = Knowledge(n_rows, taught | dict(said.answers))
+    new.check_groups(knowledge)
+    guider = new.guider()
+    new.follow(guider, guider.teaching(knowledge), new.preparer_.rows(matcher.rows), pinned=said.rows)
+
+    old_numbers = {old_names[number]: number for number in matcher.numbering.in_use}
+    free_numbers = itertools.count(matcher.numbering.count)
+    names = [new.given_names_.get(number) for number in range(new.n_clusters_)]
+    numbers = [old_numbers[name] if name in old_numbers else next(free_numbers) for name in names]
+    new.renumber(numbers, matcher.numbering.count)
+    new.given_names_ = {
+        number: name for number, name in new.given_names_.items() if name != f"cluster {number}"
+    }
+    new.changes_ = matcher.changes(new)
+    return new
+
+
+def _novel_clusters(matcher: ClusterMatcher, fresh: DeepClustering) -> np.ndarray:
+    """Return the fresh clusters of which many rows are unlike those that the old model knows."""
+    n_unknown = sizes_of(fresh.labels_[matcher.is_unknown], fresh.n_clusters_)
+    return np.flatnonzero(n_unknown > NOVEL_SHARE * sizes_of(fresh.labels_, fresh.n_clusters_))
 
 
 def _unfitted_like(old: DeepClustering, rows: Any) -> DeepClustering:
@@ -137,9 +180,7 @@ def _amended_labels(matcher: ClusterMatcher, fresh: DeepClustering) -> np.ndarra
     that are gone.
     """
     old_labels, old_count = matcher.forward.found, matcher.old.stages_.level.n_found
-    n_unknown = sizes_of(fresh.labels_[matcher.is_unknown], fresh.n_clusters_)
-    novel_clusters = np.flatnonzero(n_unknown > NOVEL_SHARE * sizes_of(fresh.labels_, fresh.n_clusters_))
-    is_novel = np.isin(fresh.labels_, novel_clusters)
+    is_novel = np.isin(fresh.labels_, _novel_clusters(matcher, fresh))
     labels = np.where(is_novel, old_count + fresh.labels_, old_labels)
 
     remainders = sizes_of(labels, old_count)[:old_count]

@@ -71,6 +71,16 @@ class Result:
         return replace(self.dataset, rows=self.kind.rows(self.dataset.rows))
 
     @cached_property
+    def truth(self) -> np.ndarray | None:
+        """The true classes that may score. A row whose group the user gave has none."""
+        labels = self.dataset.labels
+        return (
+            labels
+            if labels is None or self.batch.known is None
+            else np.where(self.batch.is_known, None, labels)
+        )
+
+    @cached_property
     def counts(self) -> Counts:
         """The counts for these rows."""
         sizes = sizes_of(self.batch.labels, self.model.stages_.numbering.count)
@@ -196,7 +206,7 @@ class Result:
     @cached_property
     def baseline(self) -> Baseline:
         """What plain k-means makes of the prepared rows."""
-        return plain_kmeans(self.batch.prepared, self.batch.labels, self.dataset.labels)
+        return plain_kmeans(self.batch.prepared, self.batch.labels, self.truth)
 
 
 def _shown(cell: Any) -> str:

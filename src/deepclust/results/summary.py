@@ -48,12 +48,15 @@ def summarise(result: Result) -> Summary:
     )
     if result.whole_file:
         found["n_rows_fitted"] = result.counts.n_rows
+    if result.batch.known is not None:
+        found["n_known"] = int(result.batch.is_known.sum())
     if len(model.levels_) > 1:
         found["tree"] = branch_records(result, shareable=True)
     if model.choice_ and model.choice_["reason"]:
         found["n_clusters_choice"] = model.choice_
-    if model.stages_.encoder is not None and hasattr(model.stages_.encoder, "kept_"):
-        found["noise_columns"] = _noise_columns(result, model.stages_.encoder.kept_)
+    encoder = model.stages_.encoder
+    if encoder is not None and hasattr(encoder, "kept_") and not model.stages_.guidance:
+        found["noise_columns"] = _noise_columns(result, encoder.kept_)
     if isinstance(result.kind, Text):
         found["text_model"] = {"name": result.kind.model_, "revision": result.kind.revision_}
     if model.changes_ is not None:
@@ -140,7 +143,7 @@ def _status(model: DeepClustering) -> str:
 
 def _scores(result: Result) -> Scores:
     batch = result.batch
-    scores = against_truth(result.dataset.labels, batch.labels, batch.probabilities)
+    scores = against_truth(result.truth, batch.labels, batch.probabilities)
     rows = scored_rows(batch.labels)
     return scores | label_free(result.spaces(rows) if len(rows) else {"input": rows}, batch.labels[rows])
 
@@ -156,7 +159,7 @@ def _noise_columns(result: Result, kept: np.ndarray) -> list[str]:
 
 def _fine_tuning(result: Result) -> FineTuning | None:
     stages, batch = result.model.stages_, result.batch
-    if stages.finetune is None or batch.initial_probabilities is None:
+    if stages.finetune is None or stages.guidance or batch.initial_probabilities is None:
         return None
     final = stages.finetune.assignments(batch.codes, result.model.device)
     initial = batch.initial_probabilities
@@ -174,7 +177,7 @@ def _fine_tuning(result: Result) -> FineTuning | None:
 
 def _snapshot(result: Result, assignments: np.ndarray) -> Scores:
     labels = assignments.argmax(axis=1)
-    scores: Scores = against_truth(result.dataset.labels, labels, assignments)
+    scores: Scores = against_truth(result.truth, labels, assignments)
     rows = scored_rows(labels)
     scores |= label_free({"input": result.batch.prepared[rows]}, labels[rows])
     return scores | {"cluster_sizes": np.bincount(labels, minlength=assignments.shape[1]).tolist()}

@@ -31,6 +31,7 @@ OUTPUTS = (
     "report.html",
     *(f"figures/{name}.png" for name in FIGURES),
     "heatmap.npy",
+    "answers.json",
     *JOINED,
     "result.json",
 )

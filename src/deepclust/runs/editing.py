@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from deepclust.errors import InputError
+from deepclust.fitted import MIN_AGREEMENT
 from deepclust.io.dataset import Dataset
 from deepclust.io.escaping import for_spreadsheet
 from deepclust.io.joins import Join
@@ -15,14 +16,10 @@ from deepclust.kinds.streams import Stream
 from deepclust.pipeline import DeepClustering
 from deepclust.results.editing import Edit, Split, apply_edits, with_training_rows
 from deepclust.results.records import Record, is_finished, read_result
-from deepclust.rows import Rows
 from deepclust.runs.destinations import JOINED, written_files
 from deepclust.runs.job import Job, Outcome
 from deepclust.runs.models import load_model
 from deepclust.runs.sources import checked_fingerprint, open_for, options_for
-
-MIN_AGREEMENT = 0.999
-"""The share of the labels that must come out as they were. Another machine may round a few differently."""
 
 
 def edit_result(
@@ -74,8 +71,12 @@ def edit_result(
         was_joined = any((old / name).exists() for name in written_files(record) if name in JOINED)
         joiner = Join(source, options) if join or was_joined else None
 
-    def edited(saved: DeepClustering, rows: Rows) -> DeepClustering:
-        restored = with_training_rows(saved, rows, check=False)
+    def edited(saved: DeepClustering, dataset: Dataset) -> DeepClustering:
+        rows = dataset.rows
+        is_guided = saved.known_clusters_ is not None and len(saved.labels_) == len(rows)
+        restored = with_training_rows(
+            saved.reordered(dataset.input_order.argsort()) if is_guided else saved, rows, check=False
+        )
         if "source_fingerprint" not in record and not _gives_the_same_labels(
             old, record, stream, saved, restored
         ):

@@ -21,7 +21,6 @@ from deepclust.progress import watcher, watching
 from deepclust.report.explanation import Explanation
 from deepclust.results.records import BranchRecord, ClusterRecord, Record, is_finished, read_result
 from deepclust.results.result import Result
-from deepclust.rows import Rows
 from deepclust.runs.destinations import OUTPUTS, claimed, pictured_runs, written_files
 from deepclust.runs.labelling import label_all, numbered_by_size
 from deepclust.runs.outputs import write_model, write_report
@@ -43,6 +42,11 @@ Tracking = Callable[[Path, dict[str, Any]], AbstractContextManager[Tracker]]
 def no_tracking(folder: Path, settings: dict[str, Any]) -> AbstractContextManager[Tracker]:
     """Return a tracker that records nothing."""
     return nullcontext(Tracker())
+
+
+def plain_fit(model: DeepClustering, dataset: Dataset) -> DeepClustering:
+    """Fit a model on a data set's rows, with the groups that are known of them."""
+    return model.fit(dataset.rows, known=dataset.known)
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,7 @@ class Job:
     data, start
         The data, or what reads it; and when the work began.
     model_for, fit
-        What gives the model for that data, and what makes a fitted one of it and the rows.
+        What gives the model for that data, and what makes a fitted one of it and the data.
     keeps_numbers
         Whether the clusters' numbers come from an earlier model, and so must not be sorted by size.
     source, source_fingerprint
@@ -98,7 +102,7 @@ class Job:
     settings: dict[str, Any]
     data: Stream | Callable[[], Dataset]
     model_for: Callable[[Dataset], DeepClustering]
-    fit: Callable[[DeepClustering, Rows], DeepClustering] = DeepClustering.fit
+    fit: Callable[[DeepClustering, Dataset], DeepClustering] = plain_fit
     keeps_numbers: bool = False
     start: float = field(default_factory=time.perf_counter)
     source: Path | None = None
@@ -158,7 +162,7 @@ class Job:
         seconds = {"read": time.perf_counter() - self.start}
         threads = Hardware((model.trainer or Trainer()).check(), uses_torch=False)
         with self._tracker() as relay.tracker, threads.confined():
-            model = self.fit(model, stream.sample.rows)
+            model = self.fit(model, stream.sample)
             result = Result(model, replace(stream.sample, name=self._origin["data"]), model.training_batch)
             with model.hardware.confined(), replacing_files(self.folder, written_files(earlier)) as staging:
                 outcome, figures = self._write(result, stream, staging, seconds)
@@ -277,5 +281,7 @@ def _tell_notes(dataset: Dataset) -> None:
         watcher().note(note)
     if len(remarks) > MAX_NOTES:
         watcher().note(f"The report lists {len(remarks) - MAX_NOTES:,} more.")
+    if dataset.known is not None and pd.isna(dataset.known).all():
+        watcher().note("The column of known groups is empty, so nothing guides the clusters.")
     if dataset.labels is not None and dataset.n_classes < 2:
         watcher().note("The true labels have fewer than two classes, so nothing is scored against them.")

@@ -84,7 +84,10 @@ def _chunks_with_verdicts(
     model: DeepClustering, stream: Stream, known: Result | None
 ) -> Iterator[tuple[Dataset, pd.DataFrame]]:
     if not stream.is_sampled:
-        yield stream.sample, (known or Result.of(model, stream.sample)).verdicts
+        yield (
+            stream.sample,
+            (known or Result(model, stream.sample, model.forward(stream.sample.rows).batch())).verdicts,
+        )
         return
     if known is None:  # A chunk of a sorted file may contradict training, but a fair sample may not.
         model.preparer_.check_batch(model.preparer_.rows(stream.sample.rows))
@@ -97,7 +100,18 @@ def _chunks_with_verdicts(
         new = np.delete(np.arange(start, stop), ready.index[first:last].to_numpy(int) - start)
         if len(new):
             with watching(Watcher()):
-                pieces.append(Result.of(model, chunk.at(new - start), check=False).verdicts.set_axis(new))
+                pieces.append(
+                    _result_of(model, chunk.at(new - start), is_training=known is not None).verdicts.set_axis(
+                        new
+                    )
+                )
         yield chunk, pd.concat(pieces).sort_index()
         watcher().advance(stop, stream.count)
         start = stop
+
+
+def _result_of(model: DeepClustering, chunk: Dataset, *, is_training: bool) -> Result:
+    """In the file that was clustered, a known row keeps its group even if the sample did not have it."""
+    if is_training and chunk.known is not None and model.known_clusters_ is not None:
+        return Result(model, chunk, model.batch_with_known(chunk.rows, chunk.known))
+    return Result(model, chunk, model.forward(chunk.rows, check=False).batch())

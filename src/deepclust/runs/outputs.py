@@ -1,12 +1,12 @@
 """A result's model and report, as files."""
 
-import copy
 from pathlib import Path
 
 import numpy as np
 
 from deepclust.io.options import ReadOptions
 from deepclust.report.explanation import Explanation
+from deepclust.results.answers import write_answers
 from deepclust.results.result import Result
 
 _SPELLING = ("decimal", "dayfirst", "new", "required", "channels", "parsers")
@@ -15,15 +15,17 @@ LAYOUT = tuple(name for name in vars(ReadOptions()) if name not in _SPELLING)
 
 
 def write_model(result: Result, data_settings: dict[str, object], folder: Path) -> None:
-    """Write model/, with how its file was read, and with its rows in the order of labels.csv."""
+    """Write model/, with how its file was read, and with its rows in the order of labels.csv.
+
+    A guided model's answers go beside it.
+    """
     dataset = result.dataset
-    saved = copy.copy(result.model)
-    saved.level_labels_ = saved.level_labels_[dataset.input_order]
-    saved.confidence_ = saved.confidence_[dataset.input_order]
-    saved.outliers_ = saved.outliers_[dataset.input_order]
+    saved = result.model.reordered(dataset.input_order)
     options = {name: value for name, value in data_settings.items() if name in LAYOUT}
     saved.reading_ = {"options": options, "channels": dataset.channels, "parsers": dataset.parsers}
     saved.save(folder / "model")
+    if result.model.knowledge_:
+        write_answers(folder / "answers.json", result.model.knowledge_, dataset.row_ids)
 
 
 def write_report(explanation: Explanation, folder: Path) -> None:

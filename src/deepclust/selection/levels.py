@@ -30,6 +30,7 @@ USEFUL_COUNTS = range(4, 9)
 MIN_LEAVES, LEAVES_PER_CLUSTER = 24, 2
 MIN_STEP = 1.4
 """A level has at least this many times the clusters of the one above it."""
+SPACED_STEPS = (2, 1 / 2, 4)
 MATCH_POWER = 3
 """One level that many partitions match exactly is worth more than two that lie to either side of it."""
 TREE_ROWS = 1_000
@@ -175,5 +176,22 @@ def choose_levels(
     return sorted(max(options, key=merit))
 
 
-def _ratio(first: int, second: int) -> float:
+def spaced_levels(counts: list[int], default: int, most: int) -> list[int]:
+    """Return at most `most` of these counts, a useful one among them, at even steps around the `default`."""
+    levels = [default]
+    useful = [count for count in counts if count in USEFUL_COUNTS]
+    if useful and default not in USEFUL_COUNTS and most > 1:
+        levels.append(
+            min(useful, key=lambda count: (_ratio(count, default) < MIN_STEP, _ratio(count, default)))
+        )
+    for target in default * np.array(SPACED_STEPS):
+        options = [
+            count for count in counts if count > 1 and all(_ratio(count, each) >= MIN_STEP for each in levels)
+        ]
+        if options and len(levels) < most:
+            levels.append(min(options, key=lambda count: _ratio(count, target)))
+    return sorted(levels)
+
+
+def _ratio(first: float, second: float) -> float:
     return max(first, second) / min(first, second)

@@ -74,6 +74,7 @@ class Readings:
             rows=series,
             ids=None if table.ids is None else table.ids[first],
             labels=None if table.labels is None else _commonest(table.labels, members),
+            known=None if table.known is None else _commonest(table.known, members),
             extras=extras,
             times=np.c_[self.times[first], self.times[last]],
             places=np.array([each.min() for each in members]),

@@ -4,8 +4,8 @@ from typing import Self
 
 import numpy as np
 
-from deepclust.geometry.mixtures import RIDGE
-from deepclust.geometry.partitions import means
+from deepclust.geometry.mixtures import tied_boundaries
+from deepclust.geometry.partitions import one_hot
 from deepclust.rows import flat
 from deepclust.settings import Settings
 
@@ -21,11 +21,7 @@ class Discriminant(Settings):
         """Learn the boundaries between these clusters."""
         self.centre_ = flat(codes).mean(axis=0, dtype=np.float64)
         points = flat(codes) - self.centre_
-        centres = means(points, labels)
-        offsets = points - centres[labels]
-        ridge = (RIDGE * np.square(points).mean() + 1e-30) * np.eye(points.shape[1])
-        self.slopes_ = np.linalg.solve(offsets.T @ offsets / len(points) + ridge, centres.T)
-        self.offsets_ = np.log(np.bincount(labels)) - np.einsum("ck,kc->k", self.slopes_, centres) / 2
+        self.slopes_, self.offsets_ = tied_boundaries(points, one_hot(labels), points.T @ points)
         return self
 
     def predict(self, codes: np.ndarray) -> np.ndarray:
