@@ -6,11 +6,12 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from benchmarks.records import ROOT, load
-from benchmarks.tables import TABLES
+from benchmarks.tables import GUIDED_METHODS, GUIDED_SETS, TABLES, guided_lines
 from deepclust.drawing import colour, grid, styled
 
 PAGES = [ROOT / "README.md", ROOT / "docs" / "results.md", ROOT / "docs" / "large-data.md"]
 CHART = ROOT / "docs" / "images" / "peers.png"
+CURVES = ROOT / "docs" / "images" / "guided.png"
 PANELS = {"usps": ("USPS", "acc", "accuracy"), "series": ("12 UCR sets", "ari", "mean ARI")}
 OURS, THEIRS = colour(0), colour(7)
 
@@ -48,9 +49,27 @@ def accuracy_against_time() -> Figure:
     return figure
 
 
+def ari_against_answers() -> Figure:
+    """Draw each method of the `guided` suite."""
+    figure, [axes] = grid(1, len(GUIDED_SETS), 11, 3.4)
+    for axis, (title, suites) in zip(axes, GUIDED_SETS.items(), strict=True):
+        lines = guided_lines(suites, "ari")
+        curves = lines.pivot_table(index=lines["variant"].astype(int), columns="method", values="value")
+        for number, method in enumerate(GUIDED_METHODS):
+            curve = curves[method].dropna()
+            axis.plot(curve, marker=".", color=colour(number), linewidth=1.2 if number else 2.5, label=method)
+        axis.axhline(curves["Guide"][0], color=THEIRS, linestyle=":", label="unaided")
+        axis.set(title=title, xlabel="answers", ylim=(0, 0.8))
+        axis.grid(alpha=0.25)
+    axes[0].set_ylabel("mean ARI")
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
+    return figure
+
+
 def write() -> None:
     """Write every page and chart anew."""
     for page in PAGES:
         page.write_text(filled(page), "utf-8")
     with styled():
         accuracy_against_time().savefig(CHART)
+        ari_against_answers().savefig(CURVES)

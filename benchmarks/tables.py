@@ -8,6 +8,7 @@ import pandas as pd
 from benchmarks.data import names, sources
 from benchmarks.records import load
 from benchmarks.suites.accuracy import CHOSEN, GIVEN
+from benchmarks.suites.guided import MISTAKEN
 from benchmarks.suites.scale import PAIRS
 from benchmarks.suites.speed import CASES
 
@@ -30,6 +31,12 @@ SET_TITLES = {
     "pendigits": "pendigits",
     "photos": "CIFAR-10 photos",
 }
+GUIDED_SETS = {
+    "64 tables": ("tables", "tables-2"),
+    "texts and photos": ("text", "photos"),
+    "53 sets of series": ("ucr",),
+}
+GUIDED_METHODS = ("Guide", "logistic regression", "LabelSpreading", "COBRAS")
 CLUBENCH_METHODS = {
     "kmeans": "k-means",
     "gmm": "mixture",
@@ -144,6 +151,58 @@ def precision() -> Table:
     seconds = load("precision").pivot_table(index="data", columns="variant", values="value")
     lines = ([name, f"{row['bfloat16'] / row['float32']:.2f}"] for name, row in seconds.iterrows())
     return [["Input", "Time in bfloat16, over float32's"], *lines]
+
+
+def guided_lines(suites: Sequence[str], metric: str) -> pd.DataFrame:
+    """Return the `guided` suite's measurements on the sets of these suites."""
+    lines = select("guided", metric=metric)
+    return lines[lines["data"].str.partition("/")[0].isin(suites)]
+
+
+def guided() -> Table:
+    """The ARI of `Guide` after some numbers of answers."""
+    columns = {"Unaided": ("Guide", "0"), "20 answers": ("Guide", "20"), "50 answers": ("Guide", "50")}
+    columns |= {"50, a tenth wrong": (MISTAKEN, "50"), "200 answers": ("Guide", "200")}
+    table = [["Data", *columns]]
+    for suite, title in {**SUITES, "photos": SET_TITLES["photos"]}.items():
+        lines = guided_lines([suite], "ari")
+        cells = (
+            lines[(lines["method"] == method) & (lines["variant"] == count)]
+            for method, count in columns.values()
+        )
+        if len(lines):
+            table.append([title, *map(over_seeds, cells)])
+    return table
+
+
+def guided_checks() -> Table:
+    """How well `Guide` judges itself and the answers, on the tables after 50 answers."""
+    table = [
+        ["Answers", "Mean error of `accuracy`", "Wrong answers", "`suspects`", "Suspects that are wrong"]
+    ]
+    for method, title in {"Guide": "all right", MISTAKEN: "a tenth wrong"}.items():
+        metrics = (
+            guided_lines(GUIDED_SETS["64 tables"], each)
+            for each in ("estimate_error", "wrong", "suspects", "wrong_suspects")
+        )
+        table.append(
+            [title, *(f"{lines.loc[lines['method'] == method, 'value'].mean():.2f}" for lines in metrics)]
+        )
+    return table
+
+
+def guided_speed() -> Table:
+    """A round's time against a fit's."""
+    seconds = select("guided", data="speed").set_index("metric")["value"]
+    titles = {
+        "fit": "The fit",
+        "round": "Four answers, and new questions",
+        "model": "A model that labels every row",
+    }
+    return [
+        ["On 100,000 rows", "Seconds"],
+        *([title, f"{seconds[name]:.2f}"] for name, title in titles.items()),
+    ]
 
 
 def digits() -> Table:
@@ -350,6 +409,9 @@ TABLES: dict[str, Callable[[], Table]] = {
     "agreement": agreement,
     "vectors": vectors,
     "precision": precision,
+    "guided": guided,
+    "guided_checks": guided_checks,
+    "guided_speed": guided_speed,
     "digits": digits,
     "levels": partial(scores_of, "levels", "Setting", "ari"),
     "search": partial(scores_of, "search", "Model", "ari"),

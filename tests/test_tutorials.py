@@ -8,6 +8,7 @@ import socket
 from pathlib import Path
 
 import pandas as pd
+from sklearn.metrics import f1_score
 from topics import word_averager
 
 from deepclust.kinds.text import sentences
@@ -51,6 +52,16 @@ def test_the_texts(cli, monkeypatch, tmp_path):
     assert names["model"].n_clusters_ == 5 and names["model"].names_[0] == "Main topic"
     kept = before["cluster"] != 0
     assert before["name"][kept].tolist() == after["name"][kept].tolist()
+
+
+def test_the_guided_digits(cli):
+    names, _ = follow("docs/tutorials/guided.md", cli)
+    guided, digits = names["guided"], names["digits"]
+    assert (
+        pd.Series(guided.names_)[guided.labels_].to_numpy() == "digit " + digits.astype(str)
+    ).mean() > 0.95
+    assert names["slips"][2] == "digit 2"
+    assert f1_score(digits == 7, pd.read_csv("sevens/labels.csv")["name"] == "7") > 0.85
 
 
 def test_the_recording(cli):

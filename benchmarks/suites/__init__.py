@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from benchmarks.records import Options, Run
-from benchmarks.suites import accuracy, deep, diagnostics, refits, scale, speed, sweeps, vectors
+from benchmarks.suites import accuracy, deep, diagnostics, guided, refits, scale, speed, sweeps, vectors
 
 SUITES: dict[str, Callable[[Options], Iterator[Run]]] = {
     "tables": accuracy.tables,
@@ -19,6 +19,7 @@ SUITES: dict[str, Callable[[Options], Iterator[Run]]] = {
     "agreement": accuracy.agreement,
     "vectors": vectors.vectors,
     "precision": vectors.precision,
+    "guided": guided.guided,
     "verdict": diagnostics.verdict,
     "confidence": diagnostics.confidence,
     "outliers": diagnostics.outliers,

@@ -70,7 +70,7 @@ def text(options: Options) -> Iterator[Run]:
     """Six sets of texts. Every method gets the same vectors, which are kept in outputs/vectors."""
     for data in sets("text", options):
         texts = data.rows.iloc[:, 0].astype(str).tolist()
-        vectors = _vectors(data.name, texts)
+        vectors = text_vectors(data.name, texts)
         others = peers.installed(peers.for_texts(texts)) if options.peers else []
         for method in [peers.Peer("auto", partial(_topics, texts), takes_count=True), *others]:
             method.fit(vectors[:WARM_UP_ROWS], 3, 0)
@@ -115,9 +115,7 @@ def search(options: Options) -> Iterator[Run]:
 
 
 def agreement(options: Options) -> Iterator[Run]:
-    """The ARI between two fits of each of the 64 tables: with another seed and order, and on 90%
-    of the rows.
-    """
+    """The ARI between two fits of each table: with another seed and order, and on 90% of the rows."""
     for data in itertools.chain(sets("tables", options), sets("tables-2", options)):
         order = np.random.default_rng(0).permutation(len(data.truth))
         first = AutoCluster(random_state=0).fit(data.rows).labels_
@@ -130,9 +128,7 @@ def agreement(options: Options) -> Iterator[Run]:
 
 
 def _beside_peers(suite: str, options: Options) -> Iterator[Run]:
-    """Peers get deepclust's prepared rows, on their first principal components, and run with the
-    first seed.
-    """
+    """Peers get the prepared rows on their first principal components, and run with the first seed."""
     ours = peers.Peer("auto", _auto, takes_count=True)
     others = peers.installed(peers.FOR_POINTS) if options.peers else []
     for method in [ours, *others]:  # So that no time includes an import or compiling.
@@ -186,7 +182,8 @@ def _prepared(data: Rows) -> np.ndarray:
     return pca_scores(kind.fit(rows, Prepare()).transform(rows), PEER_DIMENSIONS)
 
 
-def _vectors(name: str, texts: list[str]) -> np.ndarray:
+def text_vectors(name: str, texts: list[str]) -> np.ndarray:
+    """Return a set's vectors, which are made once."""
     model, revision, _ = sentences.locate(sentences.model_for(texts))
     path = VECTORS / f"{name}.{Path(model).name}.npy"
     if not path.exists():

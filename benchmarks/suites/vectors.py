@@ -40,9 +40,7 @@ def vectors(options: Options) -> Iterator[Run]:
 
 
 def precision(options: Options) -> Iterator[Run]:
-    """A model's time to label texts and photos in float32, and in bfloat16 if this CPU has instructions for
-    it.
-    """
+    """The time to label texts and photos in float32, and in bfloat16 where the CPU has it."""
     inputs = {
         "texts": lambda: load("text", "agnews").rows.iloc[:N_TEXTS, 0].tolist(),
         "photos": lambda: load_file(str(data_folder() / "photos")).rows[:: 3_000 // N_PHOTOS],

@@ -10,7 +10,7 @@ data:
   time: null
   labels: null
   known: null  # A partly filled column of groups that you know, which guide the clusters.
-ignore: []
+  ignore: []
   describe: []
   window: null
   stride: null

@@ -1,6 +1,7 @@
 """What a fitted estimator does: label rows, renumber its clusters, and save itself."""
 
 import copy
+import math
 from dataclasses import replace
 from itertools import chain, zip_longest
 from os import PathLike
@@ -21,7 +22,8 @@ from deepclust.geometry.partitions import silhouettes
 from deepclust.guidance.knowledge import Knowledge, group_name
 from deepclust.io.cells.words import key
 from deepclust.kinds import Kind
-from deepclust.rows import flat, sample
+from deepclust.rows import MIN_SHARED, Rows, flat, sample
+from deepclust.selection.count import Choice
 from deepclust.storage import archive
 from deepclust.storage.fingerprint import fingerprint
 from deepclust.training.trainer import Device, Hardware, Trainer
@@ -37,6 +39,7 @@ _ABOUT_EACH_ROW = (
 """What could be turned back into the training rows, and so is never saved."""
 _SAVED_FOR_EACH_ROW = ("level_labels_", "confidence_", "outliers_", "known_clusters_")
 SCORED_ROWS = 3_000
+SAME_CONFIDENCE = 0.002
 MIN_AGREEMENT = 0.999
 """The share of the labels that must come out as they were. Another machine may round a few differently."""
 
@@ -47,6 +50,13 @@ class Fitted(TransformerMixin):
     if TYPE_CHECKING:
         stages_: Stages
         preparer_: Kind
+        n_clusters: Any
+        max_clusters: int | None
+        min_cluster_size: float | None
+        max_levels: int
+        choice_: Choice | None
+        mean_series_: np.ndarray | None
+        placed_: np.ndarray | None
         knowledge_: Knowledge | None
         changes_: list[Change] | None
         initial_probabilities_: np.ndarray | None
@@ -145,7 +155,7 @@ class Fitted(TransformerMixin):
         self.outliers_ = batch.outliers
         self.prepared_ = batch.prepared
         self.codes_ = batch.codes
-        self.placed_: np.ndarray | None = batch.embedding
+        self.placed_ = batch.embedding
         self.initial_probabilities_ = batch.initial_probabilities
         self.known_clusters_: np.ndarray | None = batch.known
 
@@ -169,8 +179,33 @@ class Fitted(TransformerMixin):
         if hasattr(self, "codes_"):
             model.label_again()
         else:  # A loaded model has no rows to work that out from.
-            vars(model).pop("confidence_", None)
+            model.__dict__.pop("confidence_", None)
         return model
+
+    def min_size(self, n_rows: int) -> int:
+        """Return `min_cluster_size` as a number of rows, or 0 if there is none.
+
+        Parameters
+        ----------
+        n_rows
+            How many rows there are in all.
+        """
+        size = self.min_cluster_size or 0
+        return math.ceil(round(size * n_rows, 6)) if size < 1 else int(size)
+
+    def find_keywords(self, rows: Rows) -> None:
+        """Give the clusters of every level their keywords, if the rows have words.
+
+        Parameters
+        ----------
+        rows
+            The training rows, as their kind has them.
+        """
+        levels = (
+            replace(level, keywords=self.preparer_.keywords(rows, labels, level.numbering.count, MIN_SHARED))
+            for level, labels in zip(self.stages_.levels, self.level_labels_.T, strict=True)
+        )
+        self.stages_ = replace(self.stages_, levels=tuple(levels))
 
     def label_again(self) -> None:
         """Bring the attributes about each training row up to date, after a change to the levels."""
@@ -224,12 +259,14 @@ class Fitted(TransformerMixin):
         return forward.batch()
 
     def _was_fitted_on(self, batch: Batch) -> bool:
-        """Say whether rows are the training rows in their order, as far as their labels and flags
-        can tell.
+        """Say whether rows get what the training rows got, in their order.
+
+        A loaded model has no better test.
         """
         if len(batch.labels) != len(self.level_labels_):
             return False
         is_same = (batch.labels == self.labels_) & (batch.outliers == self.outliers_)
+        is_same &= np.abs(batch.confidence - getattr(self, "confidence_", batch.confidence)) < SAME_CONFIDENCE
         return bool(np.mean(is_same | self.known_) >= MIN_AGREEMENT)
 
     def batch_with_known(self, X: Any, groups: np.ndarray) -> Batch:
@@ -243,9 +280,8 @@ class Fitted(TransformerMixin):
             The name of each row's group, or None.
         """
         names = self.stages_.guidance.groups if self.stages_.guidance else []
-        clusters = {
-            key(name): number for number, name in enumerate(names)
-        }  # Each piece has its own spelling.
+        # Each piece of the file has its own spelling of a group.
+        clusters = {key(name): number for number, name in enumerate(names)}
         codes, spellings = pd.factorize(groups)
         known = np.array([*(clusters.get(key(group_name(each) or ""), -1) for each in spellings), -1])[codes]
         return Forward(self.stages_, self.prepared(X, check=False), self.device, known=known).batch()
@@ -259,7 +295,7 @@ class Fitted(TransformerMixin):
             The rows' positions now.
         """
         model = object.__new__(type(self))
-        vars(model).update(self._without_rows())
+        model.__dict__.update(self._without_rows())
         for name in _SAVED_FOR_EACH_ROW:
             if getattr(self, name, None) is not None:
                 setattr(model, name, getattr(model, name)[order])

@@ -1,10 +1,9 @@
 """The estimator. Every model is a setting of it, and the command line builds this same object."""
 
-import copy
-import math
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import field, replace
+from dataclasses import field
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -16,21 +15,19 @@ from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.utils import ClassifierTags, Tags, check_random_state
 
 from deepclust.describing.drift import DriftReference
-from deepclust.engine.fitting import Fit, Request, cluster_range, fit_stages
-from deepclust.engine.forward import Batch, Forward, Stages
-from deepclust.engine.guiding import Guider, Limits
-from deepclust.engine.numbering import Change
+from deepclust.engine.fitting import Fit, fit_stages
 from deepclust.engine.plan import SLOTS, Plan, as_object, make_plan
 from deepclust.engine.preparing import prepare_rows
+from deepclust.engine.request import Request, cluster_range
 from deepclust.engine.runner import Runner
 from deepclust.errors import InputError, counted
 from deepclust.fitted import Fitted
 from deepclust.geometry.spaces import Space, has_content
 from deepclust.guidance.knowledge import Knowledge
-from deepclust.guidance.teaching import Teaching
+from deepclust.guided import Guider, check_groups
 from deepclust.io.dataset import Dataset
 from deepclust.kinds import Kind, find_kind
-from deepclust.rows import MIN_SHARED, Rows, count_distinct
+from deepclust.rows import Rows, count_distinct
 from deepclust.settings import Count, Settings
 from deepclust.stages.prepare import Prepare
 from deepclust.storage import archive
@@ -157,25 +154,13 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
     def _fit(self, X: Any, labels: np.ndarray | None, known: Any = None) -> Self:
         self.check()
         runner = Runner(self._seed(), (self.trainer or Trainer()).check())
-        fewest, most = cluster_range(self.n_clusters, self.max_clusters)
+        fewest, _ = cluster_range(self.n_clusters, self.max_clusters)
         kind, rows = self._read(runner, X, fewest)
         knowledge = Knowledge(len(rows)) if known is None else Knowledge.of_column(known, len(rows))
-        self.check_groups(knowledge)
+        check_groups(self, knowledge)
         prepared = self._prepare(runner, kind, rows, fewest)
         recipe = kind.recipe(prepared.values) | {"autoencoder": kind.autoencoder}
-        request = Request(
-            fewest=fewest,
-            most=most,
-            sample_size=recipe.get("sample_size", SAMPLE_SIZE)
-            if self.sample_size == "auto"
-            else self.sample_size,
-            outlier_share=self.outlier_share,
-            max_levels=self.max_levels,
-            min_size=self._min_size(len(prepared)),
-            labels=labels,
-        )
-        request.check_labels(len(prepared))
-        request.check_min_size(len(prepared))
+        request = self._request(recipe, len(prepared), labels)
         plan = make_plan(self.get_params(deep=False), recipe, prepared.values.shape[1:], kind.name)
         runner.hardware = Hardware(runner.trainer, uses_torch=kind.uses_torch or plan.uses_torch)
         with runner.hardware.confined():
@@ -185,79 +170,31 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         self.keep_training_batch(fit.batch)
         self._keep_description(kind, rows, fit)
         self._keep_feature_names(X)
-        self.knowledge_: Knowledge | None = None
         if knowledge:
             with runner.timed("guide"), runner.hardware.confined():
-                guider = self.guider()
-                self.follow(guider, guider.teaching(knowledge), rows)
+                guider = Guider(self, rows)
+                self.__dict__.update(vars(guider.model(guider.teaching(knowledge))))
         return self
 
-    def check_groups(self, knowledge: Knowledge) -> None:
-        """Refuse more known groups than there may be clusters.
-
-        Parameters
-        ----------
-        knowledge : Knowledge
-            What the user has said.
-        """
-        n_groups = len(set(knowledge.answers.values()))
-        most = cluster_range(self.n_clusters, self.max_clusters)[1]
-        if most and n_groups > most:
-            raise InputError(f"{n_groups} groups are known, but at most {most} clusters were asked for.")
-
-    def without_guidance(self) -> Self:
-        """Return the model as it was before its last guidance, with what that makes of the training rows."""
-        assert self.stages_.guidance is not None
-        model = copy.copy(self)
-        unaided = self.stages_.guidance.unaided
-        batch = Forward(
-            unaided, self.prepared_, self.device, codes=self.codes_, embedding=self.placed_
-        ).batch()
-        model.keep_training_batch(replace(batch, outliers=self.outliers_))
-        model.stages_ = replace(unaided, detectors=self.stages_.detectors)
-        model.knowledge_ = None
-        return model
-
-    def guider(self) -> Guider:
-        """Return what guides this model on its training rows."""
-        are_columns = (
-            len(self.shape_) == 1 and self.stages_.metric == "euclidean" and not self.stages_.has_own_codes
+    def _request(self, recipe: dict[str, Any], n_rows: int, labels: np.ndarray | None) -> Request:
+        fewest, most = cluster_range(self.n_clusters, self.max_clusters)
+        size = (
+            self.sample_size
+            if isinstance(self.sample_size, Integral)
+            else recipe.get("sample_size", SAMPLE_SIZE)
         )
-        return Guider(self.stages_, self.training_batch, self.device, are_columns=are_columns)
-
-    def follow(
-        self, guider: Guider, teaching: Teaching, rows: Rows, *, pinned: np.ndarray | None = None
-    ) -> None:
-        """Follow the user's knowledge, in place. `Guide` does this.
-
-        Parameters
-        ----------
-        guider, teaching
-            This model's `guider`, and what that makes of the knowledge.
-        rows
-            The training rows, as their kind has them.
-        pinned
-            The rows that keep their groups whatever is learned, if not all that are known do.
-        """
-        limits = Limits(
-            most=cluster_range(self.n_clusters, self.max_clusters)[1],
-            min_size=self._min_size(teaching.knowledge.n_rows),
+        request = Request(
+            fewest=fewest,
+            most=most,
+            sample_size=int(size),
+            outlier_share=self.outlier_share,
             max_levels=self.max_levels,
+            min_size=self.min_size(n_rows),
+            labels=labels,
         )
-        stages, batch = guider.follow(teaching, limits, pinned=pinned)
-        self.keep_training_batch(batch)
-        self.knowledge_ = teaching.knowledge if pinned is None else None
-        self.preparer_ = copy.copy(self.preparer_)
-        if guider.are_columns:
-            self.preparer_.mark_used(np.arange(self.shape_[0]))
-        self.stages_ = _with_keywords(stages, self.preparer_, rows, batch)
-        self.choice_ = self.changes_ = None
-        if self.preparer_.timed:
-            self.mean_series_ = guider.mean_series(teaching.pool, batch, stages)
-
-    def _min_size(self, n_rows: int) -> int:
-        size = self.min_cluster_size or 0
-        return math.ceil(size * n_rows - 1e-9) if size < 1 else int(size)
+        request.check_labels(n_rows)
+        request.check_min_size(n_rows)
+        return request
 
     def _read(self, runner: Runner, X: Any, min_clusters: int) -> tuple[Kind, Rows]:
         """Return the unfitted kind of data, and its rows."""
@@ -296,7 +233,8 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         self.seconds_ = runner.seconds
         self.cached_ = runner.cached
         self.hardware_ = runner.hardware.summary()
-        self.changes_: list[Change] | None = None
+        self.changes_ = None
+        self.knowledge_ = None
 
     def _keep_description(self, kind: Kind, rows: Rows, fit: Fit) -> None:
         """Keep what was learned about the input, and about each cluster in the input's own terms."""
@@ -309,7 +247,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         self.n_features_in_ = getattr(kind, "n_features_in_", values.shape[1])
         self.reading_: dict[str, Any] = {}
         self.rows_fingerprint_ = fingerprint(rows) if kind.costly else None
-        self.stages_ = _with_keywords(fit.stages, kind, rows, fit.batch)
+        self.find_keywords(rows)
         n_found = int(fit.stages.parents.max()) + 1
         self.mean_series_ = fit.prototypes.centres(values, n_found) if kind.timed else None
         measures = kind.sampled_measures(Dataset(name="", rows=rows))
@@ -377,14 +315,6 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         tags.classifier_tags = ClassifierTags(multi_class=self.n_clusters != 2)
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
-
-
-def _with_keywords(stages: Stages, kind: Kind, rows: Rows, batch: Batch) -> Stages:
-    levels = (
-        replace(level, keywords=kind.keywords(rows, labels, level.numbering.count, MIN_SHARED))
-        for level, labels in zip(stages.levels, batch.level_labels.T, strict=True)
-    )
-    return replace(stages, levels=tuple(levels))
 
 
 def _check_enough(count: int, n_clusters: int, unit: str, advice: str = "") -> None:

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from deepclust.engine.fitting import cluster_range
 from deepclust.engine.numbering import Numbering, by_size, cluster_names
+from deepclust.engine.request import cluster_range
 from deepclust.errors import InputError
 
 

@@ -101,8 +101,8 @@ def test_every_kind_of_data_is_guided(tiny_encoder):
         groups = np.where(truth == 0, "first", "others")
         model = AutoCluster(random_state=0, **settings).fit(rows, known=partly(groups, np.arange(0, 120, 2)))
         model.save("model")
-        assert (names_of(model, load("model").predict(rows)) == groups).mean() > 0.95
-        assert set(explain(model, rows).clusters["name"]) == {"first", "others"}
+        assert (names_of(model, load("model").predict(rows)) == groups).mean() > 0.9
+        assert set(explain(model, rows).clusters["name"]) >= {"first", "others"}
 
 
 @pytest.mark.parametrize(

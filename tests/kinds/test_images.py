@@ -97,7 +97,7 @@ def test_the_backbone_sees_the_middle_that_its_config_names():
 
     encoder = Backbone(name="test_resnet.r160_in1k", size=32)
     encoder.weights_ = weights_of(network := timm.create_model(encoder.name, num_classes=0))
-    encoder.crop_mode_ = "center"
+    encoder.crop_mode_, encoder.bfloat16_ = "center", False
     side = round(40 * network.pretrained_cfg["crop_pct"])
     photos = np.random.default_rng(0).random((3, 3, 40, 80), np.float32)
     middle = np.s_[:, 20 - side // 2 : 20 + side // 2, 40 - side // 2 : 40 + side // 2]

@@ -55,6 +55,17 @@ def test_a_split_saves_no_row_and_no_extreme_value(blobs):
     assert (np.nanmin(model.drift_reference_.cuts, axis=1) > rows.min(axis=0)).all()
 
 
+@pytest.mark.parametrize("groups", [["a", "b", "a", "c"], ["a"] * 8])
+def test_a_guided_model_saves_no_row_not_even_one_that_is_a_group_by_itself(groups, blobs):
+    rows = np.vstack([np.full((2, 6), 40), blobs[0]])
+    model = AutoCluster(random_state=0).fit(rows, known=[*groups, *[None] * (len(rows) - len(groups))])
+    assert nearest_saved(model, rows) > 1e-3
+    classifier = model.stages_.guidance.classifier
+    if hasattr(classifier, "centres_"):
+        places = classifier._places(model.prepared_, classifier.projection_.scores(model.prepared_))
+        assert cdist(classifier.centres_, places).min() > 1e-3
+
+
 def test_a_series_that_is_a_cluster_by_itself_is_not_saved_as_its_mean(shapes):
     series = [*shapes[0][:30:3], shapes[0][1]]
     model = DeepClustering(2, encoder=None, outlier_share=0, random_state=0).fit(series)

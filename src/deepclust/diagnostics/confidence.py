@@ -66,8 +66,8 @@ class SoftMembership(Settings):
 
     @built_once
     def _stacked(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return the prototypes' mean, and for each the (-2p, |p|²) whose product with (x, 1) is |x - p|² -
-        |x|².
+        """Return the prototypes' mean, and for each centred prototype p the pair of -2p and its squared
+        length.
         """
         points = flat(np.concatenate(self.members_)).astype(np.float64)
         centre = points.mean(axis=0)
@@ -95,10 +95,10 @@ class SoftMembership(Settings):
 
     def _squares(self, rows: np.ndarray, dtype: type) -> np.ndarray:
         """Return |x - p|² - |x|² for each centred row x, and the prototype p that counts in each cluster."""
-        prototypes = self._stacked()[1].astype(dtype)
+        prototypes: np.ndarray = self._stacked()[1].astype(dtype)
         padded = np.c_[rows, np.ones(len(rows))].astype(dtype)
         ends = np.cumsum([len(each) for each in self.members_])
-        squares = np.full((len(self.members_), len(rows)), np.inf, dtype)
+        squares: np.ndarray = np.full((len(self.members_), len(rows)), np.inf, dtype)
         for cluster, own in enumerate(np.split(prototypes, ends[:-1])):
             size = max(BLOCK_VALUES // max(len(own), 1), 1)
             for start in range(0, len(rows) if len(own) else 0, size):

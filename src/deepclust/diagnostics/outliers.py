@@ -122,8 +122,7 @@ class NoveltyDetector(Detector):
 
 
 class OffTopicDetector(Detector):
-    """Flags unit vectors whose best cosine with a prototype is lower than for all but a `share` of training
-    rows.
+    """Flags unit vectors that are less like any prototype than all but a `share` of the training rows.
 
     Among such vectors all distances are much alike, so `NoveltyDetector`'s margin would let anything pass.
     """

@@ -240,8 +240,7 @@ class Forward:
         """The last stage's labels, and its probabilities if it has any that can be believed."""
         stages = self.stages
         if stages.guidance is not None:
-            probabilities = self._guided(stages.guidance)
-            return probabilities.argmax(axis=1), probabilities
+            return self._guided(stages.guidance)
         if stages.refine is not None:
             probabilities = stages.refine.predict_proba(self.values, self.device)
             return probabilities.argmax(axis=1), probabilities
@@ -255,7 +254,8 @@ class Forward:
         labels, own = predict_in_chunks(stages.clusterer, points)
         return labels, None if stages.manifold else own  # After a manifold, a mixture is always sure.
 
-    def _guided(self, guidance: Guidance) -> np.ndarray:
+    def _guided(self, guidance: Guidance) -> tuple[np.ndarray, np.ndarray]:
+        """Return the guided labels and probabilities. Noise stays noise, unless its group is known."""
         unaided = self._unaided
         if unaided is None:
             unaided = Forward(guidance.unaided, self.values, self.device, codes=self.codes).labels
@@ -263,7 +263,7 @@ class Forward:
         shares = guidance.shares(guidance.classifier.predict_proba(points, guidance.of_numbers[unaided]))
         if self._known is not None:
             shares[self._is_known] = self._known[self._is_known, None] == np.arange(shares.shape[1])
-        return shares
+        return np.where((unaided >= 0) | self._is_known, shares.argmax(axis=1), -1), shares
 
     @property
     def _is_known(self) -> np.ndarray:
@@ -361,9 +361,7 @@ class Forward:
 
     @cached_property
     def _calibrated(self) -> np.ndarray:
-        """(rows, clusters) shares in which a row's own cluster has its confidence, and the others
-        the rest.
-        """
+        """(rows, clusters) shares in which a row's own cluster has its confidence."""
         calibrator = self.stages.level.calibrator
         trusts_own = self.stages.membership is None or self.stages.refine or self.stages.guidance
         shares = np.asarray(self._own_probabilities if trusts_own else self.membership)

@@ -52,9 +52,7 @@ class Numbering:
         return np.unique(self.numbers).tolist()
 
     def changed(self, numbers: np.ndarray, count: int) -> Self:
-        """Return the numbering in which cluster n has become `numbers[n]`, of `count` numbers
-        given so far.
-        """
+        """Return the numbering in which cluster n has become `numbers[n]`, of `count` given so far."""
         return replace(self, numbers=numbers[self.numbers], count=count)
 
     def split(self, number: int, membership: SoftMembership, pieces: np.ndarray) -> Self:

@@ -11,6 +11,7 @@ from deepclust.diagnostics.outliers import Detector, NoveltyDetector, OffTopicDe
 from deepclust.diagnostics.screening import far_rows, near_duplicates
 from deepclust.engine.forward import Forward, Stages
 from deepclust.engine.plan import Plan, configured
+from deepclust.engine.request import Request
 from deepclust.engine.runner import Runner
 from deepclust.errors import InputError
 from deepclust.geometry.neighbours import NeighbourIndex, NeighbourInterpolation
@@ -121,13 +122,16 @@ def assess_structure(
 
 
 def draw_sample(
-    runner: Runner, codes: np.ndarray, screening: Screening, size: int, min_clusters: int
+    runner: Runner, plan: Plan, codes: np.ndarray, screening: Screening, request: Request
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the rows that networks train on, and those that the manifold and the clusterer are fitted on."""
     inliers = screening.inliers
+    size = request.sample_size
+    min_clusters = request.fewest
     sampled = inliers[sample(len(inliers), size, runner.seed("sample"), screening.weights)]
     if len(distinct(codes[sampled])) >= min_clusters:
-        return np.sort(inliers), sampled
+        # The ensemble keeps the order by content. Any other clusterer sees the user's, as it would alone.
+        return np.sort(inliers), sampled if isinstance(plan.clusterer, Consensus) else np.sort(sampled)
     different = distinct(codes)  # The clusters asked for can be had only with the rare rows.
     if len(different) < min_clusters:
         raise InputError(f"The encoder tells only {len(different)} row(s) apart. Ask for fewer clusters.")
@@ -235,9 +239,7 @@ def fit_labeller(
 def _closer_labeller(
     labels: np.ndarray, prototypes: Prototypes, candidates: CandidatePartitions
 ) -> BaseEstimator:
-    """Return straight boundaries or the nearest prototype, whichever gives more of the sample its own
-    cluster.
-    """
+    """Return straight boundaries or the nearest prototype, whichever fits more of the sample."""
     codes = flat(candidates.codes)
     sizes = np.bincount(labels)
     if codes.shape[1] > MAX_DISCRIMINANT_WIDTH or sizes.min() < MIN_SHARED:  # A tiny cluster's mean is a row.

@@ -106,9 +106,7 @@ def neighbour_graph(rows: np.ndarray, count: int) -> NeighbourGraph:
 
 
 def _approximate_graph(points: np.ndarray, count: int) -> NeighbourGraph:
-    """Compare each row only with those in the few cells nearest to it: an inverted file (Jégou et
-    al. 2011).
-    """
+    """Compare each row only with those in the nearest few cells (Jégou et al. 2011)."""
     cells = kmeans_cells(points, len(points) // CELL_ROWS)
     centres = means(points, cells)
     n_probed = min(PROBED_CELLS, len(centres))

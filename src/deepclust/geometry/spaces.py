@@ -46,9 +46,7 @@ class Space:
         return replace(self, values=self.values[rows])
 
     def nearest_rows(self, count: int) -> NeighbourGraph:
-        """Return the graph of each row's `count` nearest, which is part of the shared one unless
-        it is wider.
-        """
+        """Return the graph of each row's `count` nearest, from the shared one if that is wide enough."""
         return self.graph.first(count) if count <= GRAPH_NEIGHBOURS else neighbour_graph(self.values, count)
 
     def mapped(self, values: np.ndarray, *, are_columns: bool = False) -> Self:

@@ -1,6 +1,6 @@
 """What the user has said about some rows. Rows are named by their positions."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -40,7 +40,7 @@ class Knowledge:
     def of_column(cls, known: Any, n_rows: int) -> Self:
         """Return what a column says, which has a group or a blank for each row."""
         known = from_tensor(known)
-        if isinstance(known, str | Mapping) or not isinstance(known, Iterable) or np.ndim(known) != 1:
+        if np.ndim(known) != 1:
             raise InputError(
                 "`known` takes one entry for each row: its group, or None where that is unknown."
             )
@@ -149,8 +149,9 @@ def _contradiction(what: str) -> InputError:
 
 
 def group_name(group: object) -> str | None:
-    """Return a group as the name of a cluster, or None for a blank. 2.0 is "2", as blanks make floats of
-    numbers.
+    """Return a group as the name of a cluster, or None for a blank.
+
+    2.0 is "2", as blanks make floats of a column of numbers.
     """
     if not pd.api.types.is_scalar(group):
         raise InputError(f"A group is a word or a number, and not {group!r}.")

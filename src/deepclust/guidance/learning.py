@@ -84,9 +84,7 @@ class Lesson:
 
 
 def learn(pool: Pool, answers: Examples) -> Lesson:
-    """Return each row's chance of being in each answered group, and in each cluster that no
-    answer bears on.
-    """
+    """Return each row's chance of being in each answered group, and in each unanswered cluster."""
     unanswered = _unanswered_clusters(pool, answers)
     examples = answers
     for cluster in unanswered:
@@ -179,9 +177,7 @@ def _spread(pool: Pool, examples: Examples) -> np.ndarray:
 
 
 def _mixture(points: np.ndarray, examples: Examples, start: np.ndarray) -> np.ndarray:
-    """Return the shares after a few steps of EM for Gaussians of one covariance, with the examples held
-    fixed.
-    """
+    """Return the shares after a few steps of EM for tied Gaussians, with the examples held fixed."""
     weights = np.ones(len(points), np.float32)
     weights[examples.rows] = max(ANSWERS_SHARE * len(points) / len(examples.rows), 1)
     points = points - points.mean(axis=0)

@@ -42,9 +42,7 @@ class Projection(Settings):
     are_columns: bool = False
 
     def fit(self, points: np.ndarray) -> Self:
-        """Learn the axes, and scales that give the average score, and the places as a whole, a
-        variance of 1.
-        """
+        """Learn the axes. The average score, and the places as a whole, get a variance of 1."""
         self.mean_ = points.mean(axis=0, dtype=np.float64)
         most = min(COLUMN_DIMENSIONS if self.are_columns else DIMENSIONS, len(points) // ROWS_PER_DIMENSION)
         axes = principal_axes(points - self.mean_, max(most, 1))

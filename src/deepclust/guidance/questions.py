@@ -25,9 +25,7 @@ class Questioner:
 
     @cached_property
     def _parts(self) -> list[tuple[float, np.ndarray]]:
-        """Each unaided cluster and each region, as its weight and its rows from the middle out, heaviest
-        first.
-        """
+        """Each unaided cluster and region, heaviest first: its weight, and its rows from the middle out."""
         places = self.pool.places
         regions = lloyd(places, WardTree(places, TREE_ROWS).cut(N_REGIONS))
         distances = np.linalg.norm(places - means(places, regions)[regions], axis=1)
@@ -42,9 +40,7 @@ class Questioner:
     def ask(
         self, count: int, answered: np.ndarray, is_open: np.ndarray, probabilities: np.ndarray
     ) -> list[int]:
-        """Return at most `count` of the rows that are open, each chosen as if those before it
-        were answered.
-        """
+        """Return at most `count` open rows, each chosen as if those before it were answered."""
         places = self.pool.places
         is_open = is_open.copy()
         is_seen = np.isin(np.arange(len(places)), answered)

@@ -7,7 +7,6 @@ import numpy as np
 from deepclust.geometry.mixtures import floored_softmax, tied_boundaries
 from deepclust.geometry.partitions import distances_between
 from deepclust.geometry.projections import principal_axes
-from deepclust.geometry.prototypes import Prototypes
 from deepclust.guidance.learning import MIXTURE_RIDGE, TEMPERATURE, Lesson
 from deepclust.guidance.pool import Pool, with_clusters
 from deepclust.rows import MIN_SHARED
@@ -24,7 +23,7 @@ class Student(Settings):
     Those hold the answered rows. The regression takes their place with a kernel around each prototype.
     """
 
-    def fit(self, pool: Pool, lesson: Lesson, prototypes: Prototypes) -> Self:
+    def fit(self, pool: Pool, lesson: Lesson) -> Self:
         """Learn to give the pool's rows the lesson's probabilities."""
         self.projection_ = pool.projection
         self.n_clusters_ = pool.n_clusters
@@ -35,7 +34,7 @@ class Student(Settings):
         self.relevant_axes_ = None if lesson.relevance is None else _relevant_axes(pool, lesson.relevance)
 
         places = self._places(pool.points, scores)
-        self.centres_ = prototypes.means(places).astype(np.float64)
+        self.centres_ = pool.prototypes.means(places).astype(np.float64)
         self.reach_ = float(distances_between(places, self.centres_).mean()) + 1e-30
         features = self._features(places, pool.clusters)
         rest = lesson.probabilities - self._by_mixtures(scores, pool.clusters)
@@ -97,9 +96,7 @@ def _boundaries(points: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.
 
 
 def _relevant_axes(pool: Pool, relevance: np.ndarray) -> np.ndarray:
-    """Return what takes centred rows to the principal scores of their weighted columns, at a
-    variance of 1.
-    """
+    """Return the principal axes of the weighted columns, scaled to give a variance of 1."""
     weighted = (pool.points - pool.projection.mean_) * relevance
     axes = principal_axes(weighted, min(RELEVANT_DIMENSIONS, pool.scores.shape[1]))
     return relevance[:, None] * axes / (np.sqrt((weighted @ axes).var(axis=0).sum()) + 1e-30)

@@ -69,9 +69,7 @@ class Teaching:
 
     @property
     def suspects(self) -> dict[int, str]:
-        """The rows whose answers look mistaken, the worst first, each with the group that the
-        others suggest.
-        """
+        """The rows whose answers look mistaken, the worst first, each with a likelier group."""
         found = self.held_out.suspects() if len(self.names) > 1 else {}
         rows = {int(self.pool.rows[row]): self.names[group] for row, group in found.items()}
         return {row: name for row, name in rows.items() if row in self.knowledge.answers}

@@ -147,8 +147,10 @@ def whole(parts: Iterable[Dataset]) -> Dataset:
         left_out={line: reason for part in kept for line, reason in part.left_out.items()},
         notes=list(dict.fromkeys(itertools.chain.from_iterable(part.notes for part in kept))),
     )
-    groups = {name: getattr(dataset, name) for name in ("labels", "known") if len(kept) > 1}
-    respelt = {
-        name: first_spellings(Cells(pd.Series(each))) for name, each in groups.items() if each is not None
-    }
-    return replace(dataset, **respelt)
+    if len(kept) == 1:
+        return dataset
+    return replace(dataset, labels=_in_one_spelling(dataset.labels), known=_in_one_spelling(dataset.known))
+
+
+def _in_one_spelling(groups: np.ndarray | None) -> np.ndarray | None:
+    return None if groups is None else first_spellings(Cells(pd.Series(groups)))

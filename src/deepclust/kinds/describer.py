@@ -69,7 +69,7 @@ class Describer:
         return curves.bands(curves.Curves.of(values), members, typical, names)
 
     def heatmap(
-        self, rows: Rows, shares: Callable[[np.ndarray], np.ndarray], means: np.ndarray
+        self, rows: Rows, shares: Callable[[np.ndarray], np.ndarray], means: np.ndarray | None
     ) -> np.ndarray:
         """Return a weight for each step of each row, given the model's `shares` and the clusters' `means`."""
         raise InputError("A heatmap is drawn over series, and this model was not fitted on series.")

@@ -23,7 +23,13 @@ LONG_HOPS = 20
 
 
 def vector_recipe(n_rows: int) -> dict[str, Any]:
-    """Return the recipe for wide rows of numbers, whether they came as embeddings or as a table."""
+    """Return the recipe for wide rows of numbers, whether they came as embeddings or as a table.
+
+    Parameters
+    ----------
+    n_rows
+        The number of rows. Long data is smoothed over more hops.
+    """
     return {
         "encoder": "directions",
         "manifold": Smooth(hops=LONG_HOPS) if n_rows > LONG_ROWS else "smooth",

@@ -14,6 +14,7 @@ from deepclust.errors import InputError, counted
 from deepclust.guidance.knowledge import Knowledge
 from deepclust.guidance.questions import Questioner
 from deepclust.guidance.teaching import Teaching
+from deepclust.guided import Guider, check_groups, without_guidance
 from deepclust.io.dataset import Dataset
 from deepclust.pipeline import DeepClustering
 from deepclust.results.answers import check_ids, read_answers, write_answers
@@ -52,9 +53,8 @@ class Guide:
     def __init__(self, model: DeepClustering, X: Any, *, path: str | PathLike[str] | None = None) -> None:
         check_is_fitted(model)
         given = X.rows if isinstance(X, Dataset) else X
-        self._rows = model.preparer_.rows(given)
         self._unaided, known = _start(with_training_rows(model, given))
-        self._guider = self._unaided.guider()
+        self._guider = Guider(self._unaided, model.preparer_.rows(given))
         self._ids = _ids_of(X, len(self._unaided.labels_))
         self._path = None if path is None else Path(path)
         self._skipped: set[int] = set()
@@ -69,7 +69,7 @@ class Guide:
         self._model: DeepClustering | None = None
 
     def _change(self, knowledge: Knowledge) -> None:
-        self._unaided.check_groups(knowledge)
+        check_groups(self._unaided, knowledge)
         if self._path:
             write_answers(self._path, knowledge, self._ids)
         self._adopt(knowledge)
@@ -167,9 +167,7 @@ class Guide:
     def model(self) -> DeepClustering:
         """A fitted model that follows the answers so far. Later answers give a new one."""
         if self._model is None:
-            self._model = copy.copy(self._unaided)
-            if self._knowledge:
-                self._model.follow(self._guider, self._teaching, self._rows)
+            self._model = self._guider.model(self._teaching) if self._knowledge else copy.copy(self._unaided)
         return self._model
 
     @property
@@ -209,7 +207,7 @@ def _start(model: DeepClustering) -> tuple[DeepClustering, Knowledge]:
         names = [level.given_names.get(number) for number in level.numbering.numbers[: len(guidance.groups)]]
         is_uncut = np.array_equal(level.of_leaves, model.stages_.parents) and not level.numbering.splits
         if is_uncut and level.n_clusters == level.n_found and names == guidance.groups:
-            return model.without_guidance(), model.knowledge_
+            return without_guidance(model), model.knowledge_
     labels = model.labels_
     known = {row: level.given_names.get(int(labels[row])) for row in np.flatnonzero(model.known_).tolist()}
     return model, Knowledge(len(labels)).with_answers(known)

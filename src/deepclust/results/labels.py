@@ -25,9 +25,7 @@ NAME_POSITION = 4
 
 
 def verdicts(model: DeepClustering, dataset: Dataset, batch: Batch) -> pd.DataFrame:
-    """Return each row's cluster, confidence, outlier flag, the reason for that, and its cluster at each
-    level.
-    """
+    """Return each row's cluster, confidence, outlier flag and reason, and its cluster at each level."""
     reasons = np.full(len(batch.labels), "", dtype=object)
     flagged = np.flatnonzero(batch.outliers)
     if len(flagged):

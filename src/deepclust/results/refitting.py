@@ -8,11 +8,12 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from deepclust.engine.fitting import cluster_range
 from deepclust.engine.numbering import sizes_of
+from deepclust.engine.request import cluster_range
 from deepclust.geometry.neighbours import NeighbourIndex
 from deepclust.geometry.partitions import renumbered, silhouettes
 from deepclust.guidance.knowledge import Knowledge
+from deepclust.guided import Guider, check_groups
 from deepclust.io.dataset import Dataset
 from deepclust.pipeline import DeepClustering
 from deepclust.results.editing import SPLIT_ROWS, split_like
@@ -81,9 +82,9 @@ def _refit_guided(new: DeepClustering, matcher: ClusterMatcher, known: np.ndarra
     old_names = old.names_
     taught = {row: old_names[matcher.labels[row]] for row in np.flatnonzero(is_taught).tolist()}
     knowledge = Knowledge(n_rows, taught | dict(said.answers))
-    new.check_groups(knowledge)
-    guider = new.guider()
-    new.follow(guider, guider.teaching(knowledge), new.preparer_.rows(matcher.rows), pinned=said.rows)
+    check_groups(new, knowledge)
+    guider = Guider(new, new.preparer_.rows(matcher.rows))
+    new = guider.model(guider.teaching(knowledge), pinned=said.rows)
 
     old_numbers = {old_names[number]: number for number in matcher.numbering.in_use}
     free_numbers = itertools.count(matcher.numbering.count)
@@ -162,9 +163,7 @@ def _fit_around(model: DeepClustering, rows: Any, labels: np.ndarray) -> DeepClu
 
 
 def _likely_count(matcher: ClusterMatcher) -> int:
-    """Return the old number of clusters, with one more for a rise in outliers, and less those that are
-    deserted.
-    """
+    """Return the old count, with one more for a rise in outliers, and less the deserted clusters."""
     old_count = matcher.old.stages_.level.n_found
     if not matcher.drift.changes:
         return old_count
@@ -176,9 +175,7 @@ def _likely_count(matcher: ClusterMatcher) -> int:
 
 
 def _amended_labels(matcher: ClusterMatcher, fresh: DeepClustering) -> np.ndarray | None:
-    """Return the old labels, with the fresh clusters that are novel, and without the old ones
-    that are gone.
-    """
+    """Return the old labels, with the novel fresh clusters, and without the old ones that are gone."""
     old_labels, old_count = matcher.forward.found, matcher.old.stages_.level.n_found
     is_novel = np.isin(fresh.labels_, _novel_clusters(matcher, fresh))
     labels = np.where(is_novel, old_count + fresh.labels_, old_labels)

@@ -73,12 +73,9 @@ class Result:
     @cached_property
     def truth(self) -> np.ndarray | None:
         """The true classes that may score. A row whose group the user gave has none."""
-        labels = self.dataset.labels
-        return (
-            labels
-            if labels is None or self.batch.known is None
-            else np.where(self.batch.is_known, None, labels)
-        )
+        if self.dataset.labels is None or self.batch.known is None:
+            return self.dataset.labels
+        return np.where(self.batch.is_known, np.array(None), self.dataset.labels)
 
     @cached_property
     def counts(self) -> Counts:
@@ -93,9 +90,7 @@ class Result:
         return flat(self.model.stages_.embedded(self.batch.codes[rows]))
 
     def spaces(self, rows: np.ndarray) -> dict[str, np.ndarray]:
-        """Return some of the rows in each space that the model has: "input", and perhaps "codes" and
-        "manifold".
-        """
+        """Return some of the rows in each space: "input", and perhaps "codes" and "manifold"."""
         spaces = {"input": self.batch.prepared[rows]}
         if self.model.stages_.has_own_codes:
             spaces["codes"] = self.batch.codes[rows]
@@ -115,9 +110,7 @@ class Result:
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
-        """Each row's cluster, confidence, outlier flag, the reason for that, and its cluster at
-        each level.
-        """
+        """Each row's cluster, confidence, outlier flag and reason, and its cluster at each level."""
         return verdicts(self.model, self.dataset, self.batch)
 
     @cached_property

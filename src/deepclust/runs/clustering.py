@@ -65,12 +65,9 @@ def cluster_file(
         )
 
     stages = {slot: getattr(unfitted, slot) for slot in SLOTS}
-    settings = {"seed": seed, "n_clusters": n_clusters, "data": data_settings(source, options), "kind": kind}
-    settings |= (
-        {"min_cluster_size": min_size}
-        | stages
-        | {"prepare": unfitted.prepare and unfitted.prepare.get_params()}
-    )
+    settings: dict[str, Any] = {"seed": seed, "n_clusters": n_clusters, "min_cluster_size": min_size}
+    settings |= {"data": data_settings(source, options), "kind": kind}
+    settings |= stages | {"prepare": unfitted.prepare and unfitted.prepare.get_params()}
     choices = {"data": "file", "model": model, "kind": kind}
     choices |= {slot: stage or "none" for slot, stage in stages.items()}
     job = Job(
@@ -126,9 +123,7 @@ def refit_file(
 
 
 def _in_sample(min_size: int | float | None, stream: Stream) -> int | float | None:
-    """Return the share of a file's sample that a cluster needs, to be sure of `min_size` in the
-    whole file.
-    """
+    """Return the share of a sample that a cluster needs, to be sure of `min_size` in the whole file."""
     if min_size is None or not stream.is_sampled:
         return min_size
     share = min_size if min_size < 1 else min_size / stream.count

@@ -78,8 +78,7 @@ class CandidatePartitions:
         return communities if communities.is_better() else usual
 
     def clusters(self, count: int) -> np.ndarray:
-        """Return the ensemble's clusters, or the groups between valleys if they are as many and more
-        distinct.
+        """Return the ensemble's clusters, or as many groups between valleys if those are more distinct.
 
         Most methods would rather halve a large group than part a small one from it.
         """

@@ -98,16 +98,15 @@ def choose_n_clusters(candidates: CandidatePartitions, fewest: int, most: int | 
 def _count_by_valleys(candidates: CandidatePartitions, votes: Votes, by_vote: int) -> int | None:
     """Return the number of groups, if valleys settle it. The last vote is the partition that they give.
 
-    In many dimensions they do if that partition is about as distinct as any, unless the methods agree on
-    further cuts. In few they always do, and a more distinct partition may show further groups, whose valleys
-    were too faint to be found alone.
+    In many dimensions they do if that partition is about as distinct as any, unless it has two groups and
+    the methods agree on further cuts. In few they always do, and a more distinct partition may show further
+    groups, whose valleys were too faint to be found alone.
     """
     n_groups = int(votes.counts[-1])
     if not candidates.is_low_dimensional:
         is_distinct = votes.scores[-1] >= VALLEYS_SCORE * votes.scores.max()
-        return (
-            n_groups if is_distinct and not (by_vote > n_groups and _agree_on_more(votes, by_vote)) else None
-        )
+        is_first_cut = n_groups == 2 and by_vote > 2 and _agree_on_more(votes, by_vote)
+        return n_groups if is_distinct and not is_first_cut else None
     most_distinct = renumbered(votes.partitions[votes.scores.argmax()])
     points = flat(candidates.codes[candidates.ensemble.voters])
     count = int(most_distinct.max()) + 1

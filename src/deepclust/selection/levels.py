@@ -10,7 +10,6 @@ from typing import Self
 import numpy as np
 from scipy.sparse import coo_array
 
-from deepclust.errors import InputError
 from deepclust.geometry.linkage import constrained_ward
 from deepclust.geometry.mixtures import nearest_centres
 from deepclust.geometry.partitions import (
@@ -117,28 +116,13 @@ def _mean_indicators(
 
 
 def _without_slivers(pieces: np.ndarray, proxies: np.ndarray, indicators: np.ndarray) -> np.ndarray:
-    """Return one cluster's pieces, with each that is too small for a prototype joined to the
-    nearest other.
-    """
+    """Return one cluster's pieces, with each that is too small for a prototype joined to the nearest."""
     pieces = renumbered(pieces)
     is_large = np.bincount(pieces) >= MIN_SHARED
     if is_large.all() or not is_large.any():
         return pieces * is_large.any()
     centres = _mean_indicators(pieces, proxies, indicators, len(is_large))
     return renumbered(nearest_centres(centres, centres[is_large])[pieces])
-
-
-def default_count(
-    cuts: dict[int, np.ndarray], n_large: int, fewest: int, most: int | None, min_size: int
-) -> int:
-    """Return the count of the default level, where `n_large` of the clusterer's clusters are large enough."""
-    count = min(max(n_large, fewest), most or max(cuts), max(cuts))
-    if count < fewest:
-        raise InputError(
-            f"The rows do not part into {fewest} clusters of at least {min_size:,} rows each. "
-            "Ask for fewer clusters, or lower the smallest size."
-        )
-    return count
 
 
 def choose_levels(

@@ -159,6 +159,7 @@ class Series(Kind):
         return curves.bands(own, members, typical, names)
 
     def heatmap(
-        self, rows: Rows, shares: Callable[[np.ndarray], np.ndarray], means: np.ndarray
+        self, rows: Rows, shares: Callable[[np.ndarray], np.ndarray], means: np.ndarray | None
     ) -> np.ndarray:
+        assert means is not None
         return on_own_steps(occlusion_heatmap(self.transform(rows), shares, means), rows)

@@ -37,9 +37,7 @@ class Scaling:
         self._coordinates = np.zeros((len(columns), 0), np.float32)
 
     def partitions(self, count: int, rows: np.ndarray, steps: int) -> list[np.ndarray]:
-        """Return these rows' clusters by k-means and by spectral clustering, and by mixtures that start
-        there.
-        """
+        """Return these rows' clusters by k-means, by spectral clustering, and by mixtures from those."""
         scores = self.space.values[rows]
         kmeans = lloyd(self.whitened[rows], renumbered(self.tree.cut(count)[rows]), steps)
         found = [

@@ -67,9 +67,7 @@ class CommunityEnsemble(Ensemble):
         return int(votes.counts[votes.support().argmax()])
 
     def is_better(self) -> bool:
-        """Say whether few links run between its own clusters, and fewer than between as many of
-        the rival's.
-        """
+        """Say whether few links run between its own clusters, and fewer than between the rival's."""
         own_leak = self._leak(self._cut(self.own_count)) if self.own_count else 1
         return own_leak <= MAX_LEAK and own_leak < MAX_LEAK_RATIO * self._leak(
             self.rival.clusters(self.own_count)

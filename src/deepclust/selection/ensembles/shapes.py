@@ -28,9 +28,7 @@ SLIM_RIDGE = 1e-4
 
 
 class ShapeEnsemble(ColumnEnsemble):
-    """Adds groups between valleys to the partitions, and keeps the one that cuts the neighbour
-    graph least.
-    """
+    """Adds groups between valleys to the partitions, and keeps the one that cuts the graph least."""
 
     def __init__(self, space: Space, groups: np.ndarray, max_rows: int) -> None:
         super().__init__(space, max_rows)

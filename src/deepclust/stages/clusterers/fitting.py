@@ -29,9 +29,7 @@ class NearestLeaf(Settings):
 
 
 class NearestPrototype(Settings):
-    """Labels a row as its nearest stored points are labelled, in the `space` of the codes or the
-    embedding.
-    """
+    """Labels a row as its nearest stored points are, in the `space` of the codes or the embedding."""
 
     space: Literal["codes", "embedding"] = "embedding"
 
