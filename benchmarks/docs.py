@@ -56,8 +56,9 @@ def ari_against_answers() -> Figure:
         lines = guided_lines(suites, "ari")
         curves = lines.pivot_table(index=lines["variant"].astype(int), columns="method", values="value")
         for number, method in enumerate(GUIDED_METHODS):
-            curve = curves[method].dropna()
-            axis.plot(curve, marker=".", color=colour(number), linewidth=1.2 if number else 2.5, label=method)
+            if method in curves:
+                width = 1.2 if number else 2.5
+                axis.plot(curves[method].dropna(), marker=".", color=colour(number), lw=width, label=method)
         axis.axhline(curves["Guide"][0], color=THEIRS, linestyle=":", label="unaided")
         axis.set(title=title, xlabel="answers", ylim=(0, 0.8))
         axis.grid(alpha=0.25)

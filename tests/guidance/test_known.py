@@ -13,6 +13,7 @@ from topics import TOPICS
 from benchmarks.made_up import GROUPS, blobs
 from deepclust import AutoCluster, Guide, edit, explain, load, refit
 from deepclust.errors import InputError
+from deepclust.guidance.knowledge import group_name
 from deepclust.io import sampling
 from deepclust.stages.prepare import Prepare
 
@@ -78,6 +79,13 @@ def test_one_group_alone_gathers_the_rows_like_it(case):
     model = AutoCluster(random_state=0).fit(rows, known=known)
     assert f1_score(is_fraud, names_of(model) == "fraud") > 0.85
     assert adjusted_rand_score(truth[~is_fraud], model.labels_[~is_fraud]) > 0.97
+
+
+@pytest.mark.parametrize(
+    ("cell", "name"), [(2.0, "2"), ("2.0", "2"), (np.float32(-3), "-3"), ("2.5", "2.5"), ("v2.0", "v2.0")]
+)
+def test_a_whole_number_is_one_group_however_it_was_saved(cell, name):
+    assert group_name(cell) == name
 
 
 def test_one_group_that_nothing_sets_apart_takes_no_other_row():

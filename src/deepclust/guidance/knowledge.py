@@ -1,5 +1,6 @@
 """What the user has said about some rows. Rows are named by their positions."""
 
+import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -151,14 +152,13 @@ def _contradiction(what: str) -> InputError:
 def group_name(group: object) -> str | None:
     """Return a group as the name of a cluster, or None for a blank.
 
-    2.0 is "2", as blanks make floats of a column of numbers.
+    2.0 is "2", as a number or as text, because blanks make floats of a column of whole numbers.
     """
     if not pd.api.types.is_scalar(group):
         raise InputError(f"A group is a word or a number, and not {group!r}.")
     if pd.isna(group):
         return None
-    is_whole = isinstance(group, float | np.floating) and float(group).is_integer()
-    name = " ".join(valid_text(str(int(group) if is_whole else group)).split())  # type: ignore[call-overload]
+    name = re.sub(r"^(-?\d+)\.0$", r"\1", " ".join(valid_text(str(group)).split()))
     if len(name) > MAX_NAME_LENGTH:
         raise InputError(f"A group's name may have {MAX_NAME_LENGTH} characters, and one has {len(name):,}.")
     return name or None
