@@ -15,6 +15,7 @@ from deepclust import AutoCluster, Guide, edit, explain, load, refit
 from deepclust.errors import InputError
 from deepclust.guidance.knowledge import group_name
 from deepclust.io import sampling
+from deepclust.report.wording import tree_lines
 from deepclust.stages.prepare import Prepare
 
 
@@ -86,6 +87,33 @@ def test_one_group_alone_gathers_the_rows_like_it(case):
 )
 def test_a_whole_number_is_one_group_however_it_was_saved(cell, name):
     assert group_name(cell) == name
+
+
+def test_one_group_makes_the_other_rows_no_surer():
+    rows = np.random.default_rng(0).normal(size=(600, 4)) + 5 * (np.arange(600) < 60)[:, None]
+    unaided = AutoCluster(4, random_state=0).fit(rows)
+    model = AutoCluster(4, random_state=0).fit(rows, known=partly(np.full(600, "far"), np.arange(20)))
+    assert unaided.confidence_[60:].min() < 0.8
+    assert (model.confidence_[60:] <= unaided.confidence_[60:] + 1e-6).all()
+    assert model.confidence_[:20].min() > 0.99
+
+
+def test_the_tree_names_a_cluster_that_is_the_same_at_a_coarser_level():
+    def branch(level, cluster, parent, share, name=None):
+        name = name or f"cluster {cluster}"
+        return {
+            "level": level,
+            "cluster": cluster,
+            "parent": parent,
+            "share": share,
+            "name": name,
+            "description": "about",
+        }
+
+    tree = [branch(2, 0, None, 0.6), branch(3, 0, 0, 0.4), branch(3, 2, 0, 0.2)]
+    tree += [branch(2, 1, None, 0.4), branch(3, 1, 1, 0.4, "fraud")]
+    lines = tree_lines({"levels": [2, 3], "n_clusters": 3, "tree": tree})
+    assert [line.text for line in lines] == ["about", "about", "about", "fraud"]
 
 
 def test_one_group_that_nothing_sets_apart_takes_no_other_row():

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from deepclust import DEC, AutoCluster, edit, explain, load, refit
+from deepclust import DEC, AutoCluster, DeepClustering, edit, explain, load, refit
 from deepclust.errors import InputError
 from deepclust.results.matching import inherited
 from deepclust.stages.encoders import MLP
@@ -110,6 +110,15 @@ def test_a_refit_tells_a_split_from_a_merge(model):
     assert [each["change"] for each in refit(model, april, 5).changes_] == ["split"]
     [merged] = refit(model, april, 3).changes_
     assert merged["change"] == "merged" and merged["into"] != merged["cluster"]
+
+
+def test_a_clusterer_of_series_can_be_split():
+    rng = np.random.default_rng(0)
+    rhythms = np.sin(np.arange(32) * (np.arange(90) % 3 + 1)[:, None] / 3)
+    series = (rhythms + 0.1 * rng.normal(size=rhythms.shape))[:, None]
+    model = DeepClustering(2, encoder=None, manifold=None, clusterer="kshape", random_state=0).fit(series)
+    edited = edit(model, series, split=[0])
+    assert edited.n_clusters_ == 3 and (edited.predict(series) == edited.labels_).all()
 
 
 def test_slices_of_one_cloud_stay_where_they_were():

@@ -216,7 +216,7 @@ class Forward:
         self.values = values
         self.device = device
         self._codes = codes
-        self._embedding = embedding
+        self._embedding = embedding if stages.manifold else None  # Else it is the codes, in their own shape.
         self._known = known
         self._unaided = unaided
 
@@ -383,6 +383,15 @@ class Forward:
         is_own = self.found[:, None] == np.arange(self.stages.level.n_found)
         return np.where(is_own, self._calibrated + 1, self._calibrated)  # Uncalibrated, the label has half.
 
+    @property
+    def _confidence_ceiling(self) -> np.ndarray | float:
+        """Where one group alone is known, the other rows are no surer than they were without it."""
+        guidance = self.stages.guidance
+        if guidance is None or not isinstance(guidance.classifier, Likeness):
+            return 1.0
+        unaided = Forward(replace(guidance.unaided, detectors=()), self.values, self.device, codes=self.codes)
+        return np.where(self._last_stage[0] == guidance.of_classes[0], 1.0, unaided.assignment().confidence)
+
     def assignment(self) -> Assignment:
         """Return everything that the model says about the rows."""
         numbering, labels = self.stages.numbering, self.labels
@@ -395,7 +404,7 @@ class Forward:
         return Assignment(
             labels=labels,
             probabilities=probabilities / probabilities.sum(axis=1, keepdims=True),
-            confidence=confidence.clip(max=1),
+            confidence=np.minimum(confidence, self._confidence_ceiling),
             outliers=np.any([labels < 0, *flags], axis=0),
         )
 

@@ -1,7 +1,7 @@
 """What the terminal and the page both say about a result."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from deepclust.engine.numbering import Change
 from deepclust.errors import counted
@@ -14,7 +14,8 @@ REASONS = {
 }
 
 
-class TreeLine(NamedTuple):
+@dataclass
+class TreeLine:
     """A cluster in the tree of levels.
 
     One that stays whole over several levels has one line for all of them.
@@ -80,10 +81,11 @@ def tree_lines(summary: Summary) -> list[TreeLine]:
         if above is not None and above.share == branch["share"]:
             line = above
         else:
-            is_named = branch["name"] != f"cluster {branch['cluster']}"
-            text = branch["name"] if is_named else branch["description"]
-            line = TreeLine(above.depth + 1 if above else 0, {}, branch["share"], text)
+            line = TreeLine(above.depth + 1 if above else 0, {}, branch["share"], branch["description"])
             lines.append(line)
+        is_named = branch["name"] != f"cluster {branch['cluster']}"
+        if is_named and (line is not above or branch["level"] == summary["n_clusters"]):
+            line.text = branch["name"]
         line.numbers[branch["level"]] = branch["cluster"]
         line_of[depth, branch["cluster"]] = line
     return lines
