@@ -116,6 +116,15 @@ def test_the_tree_names_a_cluster_that_is_the_same_at_a_coarser_level():
     assert [line.text for line in lines] == ["about", "about", "about", "fraud"]
 
 
+def test_a_group_of_rows_with_no_content_takes_no_other_row():
+    rows, truth = blobs(np.random.default_rng(0), 300, 3, 40)
+    rows[:2] = 0
+    model = AutoCluster(kind="embeddings", random_state=0)
+    model.fit(rows, known=partly(np.full(300, "blank"), np.arange(2)))
+    assert np.flatnonzero(names_of(model) == "blank").tolist() == [0, 1]
+    assert adjusted_rand_score(truth[2:], model.labels_[2:]) == 1
+
+
 def test_one_group_that_nothing_sets_apart_takes_no_other_row():
     rows, truth = segments()
     model = AutoCluster(random_state=0).fit(rows, known=partly(np.full(900, "drawn"), np.arange(30)))

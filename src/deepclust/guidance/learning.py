@@ -133,10 +133,7 @@ def _unanswered_clusters(pool: Pool, answers: Examples) -> np.ndarray:
 def _classes_in_clusters(
     pool: Pool, examples: Examples, n_answered: int, unanswered: np.ndarray
 ) -> np.ndarray:
-    """Return (rows, classes):
-
-    True for the groups that were answered in a row's cluster, or else for its own.
-    """
+    """Return a (rows, classes) mask of the groups answered in a row's cluster, or else of its own class."""
     is_present = _counts(pool, examples) > 0
     is_present[unanswered, :n_answered] = False
     return is_present[pool.clusters]

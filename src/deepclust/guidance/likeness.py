@@ -68,12 +68,10 @@ class Likeness(Settings):
     def predict_proba(self, points: np.ndarray, clusters: np.ndarray) -> np.ndarray:
         """Return the (rows, classes) probabilities of rows with these unaided clusters."""
         chances = expit(self._features(points, clusters) @ self.slopes_ + self.offset_)
-        chances = np.where(np.isin(clusters, self.whole_clusters_), (1 + chances) / 2 + 1e-6, chances)[
-            :, None
-        ]
-        return np.hstack(
-            [chances, (1 - chances).clip(0) * (clusters[:, None] == np.arange(self.n_clusters_))]
-        )
+        is_taken_whole = np.isin(clusters, self.whole_clusters_)
+        chances = np.where(is_taken_whole, (1 + chances) / 2 + 1e-6, chances)[:, None]
+        is_own_cluster = clusters[:, None] == np.arange(self.n_clusters_)
+        return np.hstack([chances, (1 - chances).clip(0) * is_own_cluster])
 
     def _terms(self, points: np.ndarray, clusters: np.ndarray) -> np.ndarray:
         linear = points - self.projection_.mean_ if self.on_columns_ else self.projection_.scores(points)

@@ -14,10 +14,7 @@ from deepclust.training.trainer import Device
 LONG_ROWS = 5_000
 """With more rows, the neighbour graph of many measurements can show the clusters' shapes."""
 VECTOR_SAMPLE_SIZE = 75_000
-"""Among wide rows that graph goes on getting better:
-
-MNIST's digits come apart at 70,000, and not at 20,000.
-"""
+"""Among wide rows that graph goes on getting better. MNIST's digits come apart at 70,000, not at 20,000."""
 LONG_HOPS = 20
 """A longer graph takes more hops to cross."""
 
