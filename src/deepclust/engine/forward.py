@@ -254,11 +254,15 @@ class Forward:
         labels, own = predict_in_chunks(stages.clusterer, points)
         return labels, None if stages.manifold else own  # After a manifold, a mixture is always sure.
 
+    @cached_property
+    def _without_guidance(self) -> "Forward":
+        """The same rows under the stages that the guidance was built on."""
+        assert self.stages.guidance is not None
+        return Forward(self.stages.guidance.unaided, self.values, self.device, codes=self.codes)
+
     def _guided(self, guidance: Guidance) -> tuple[np.ndarray, np.ndarray]:
         """Return the guided labels and probabilities. Noise stays noise, unless its group is known."""
-        unaided = self._unaided
-        if unaided is None:
-            unaided = Forward(guidance.unaided, self.values, self.device, codes=self.codes).labels
+        unaided = self._without_guidance.labels if self._unaided is None else self._unaided
         points = flat(self.values if guidance.on_input else self.codes)
         shares = guidance.shares(guidance.classifier.predict_proba(points, guidance.of_numbers[unaided]))
         if self._known is not None:
@@ -389,8 +393,8 @@ class Forward:
         guidance = self.stages.guidance
         if guidance is None or not isinstance(guidance.classifier, Likeness):
             return 1.0
-        unaided = Forward(replace(guidance.unaided, detectors=()), self.values, self.device, codes=self.codes)
-        return np.where(self._last_stage[0] == guidance.of_classes[0], 1.0, unaided.assignment().confidence)
+        is_in_group = self._last_stage[0] == guidance.of_classes[0]
+        return np.where(is_in_group, 1.0, self._without_guidance.assignment().confidence)
 
     def assignment(self) -> Assignment:
         """Return everything that the model says about the rows."""

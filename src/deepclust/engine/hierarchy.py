@@ -27,9 +27,8 @@ def with_levels(
     """Return the stages with their levels. A leaf's size is how many of all the rows it is given."""
     sizes = sizes_of(forward.leaves, len(leaves.parents))
     has_empty = not np.bincount(leaves.parents, sizes).all()
-    if not request.needs_hierarchy or (
-        has_empty and not request.min_size
-    ):  # The clusterer's own clusters stand.
+    keeps_empty_cluster = has_empty and not request.min_size
+    if not request.needs_hierarchy or keeps_empty_cluster:
         return replace(forward.stages, levels=(Level.by_size(leaves.parents, forward.leaves),))
     parents = leaves.large_parents(candidates.codes, sizes, request.min_size)
     cuts = leaves.cuts(parents, sizes, max(request.min_size, 1))
@@ -49,7 +48,6 @@ def _with_enough(n_large: int, finest: int, request: Request) -> int:
     if finest < request.fewest:
         raise InputError(
             f"The rows do not part into {request.fewest} clusters of at least {request.min_size:,} rows "
-            "each. "
-            "Ask for fewer clusters, or lower the smallest size."
+            "each. Ask for fewer clusters, or lower the smallest size."
         )
     return max(n_large, request.fewest)

@@ -18,18 +18,16 @@ def with_pairs(
 ) -> Examples:
     """Return the answers with a class for each of the unanswered `chains`. The answers keep their classes.
 
+    A chain is a set of rows that must-link pairs join, and `apart` has the cannot-link pairs.
     Each chain takes the likeliest class that has no row which it must stay apart from. The surest go first,
     and the others are judged again with what those have taught.
     """
     lesson = learn(pool, answers)
     merged = _merged_classes(lesson.probabilities, answers.n_classes, together, apart)
     is_paired = np.isin(lesson.examples.rows, [row for chain in chains for row in chain])
-    examples = Examples(lesson.examples.rows, merged[lesson.examples.classes], merged.max() + 1).at(
-        ~is_paired
-    )
-    others = {
-        row: [each for pair in apart if row in pair for each in pair] for chain in chains for row in chain
-    }
+    examples = Examples(lesson.examples.rows, merged[lesson.examples.classes], merged.max() + 1)
+    examples = examples.at(~is_paired)
+    cannot_link = {chain[0]: _rows_of_pairs_with(chain, apart) for chain in chains}
 
     waiting = chains
     n_at_once = 1
@@ -37,19 +35,21 @@ def with_pairs(
         probabilities = learn(pool, examples).probabilities[:, : examples.n_classes]
         chances = {chain[0]: np.exp(np.log(probabilities[chain] + 1e-3).mean(axis=0)) for chain in waiting}
         settled = set(examples.rows.tolist())
-        is_tied = {
-            chain[0]: any(each in settled for row in chain for each in others[row]) for chain in waiting
-        }
-        waiting = sorted(
-            waiting, key=lambda chain: (not is_tied[chain[0]], -chances[chain[0]].max(initial=0))
-        )
+        is_free = {chain[0]: settled.isdisjoint(cannot_link[chain[0]]) for chain in waiting}
+        waiting = sorted(waiting, key=lambda chain: (is_free[chain[0]], -chances[chain[0]].max(initial=0)))
         for chain in waiting[:n_at_once]:
-            barred = examples.classes[np.isin(examples.rows, [each for row in chain for each in others[row]])]
+            barred = examples.classes[np.isin(examples.rows, cannot_link[chain[0]])]
             chosen = _likeliest(chances[chain[0]], barred, examples.n_classes)
             examples = examples.plus(np.array(chain), np.full(len(chain), chosen))
         waiting = waiting[n_at_once:]
         n_at_once = 1 + (len(chains) - len(waiting)) // 4
     return examples
+
+
+def _rows_of_pairs_with(chain: list[int], pairs: list[Pair]) -> list[int]:
+    """Return both rows of every pair that has a row of the chain."""
+    members = set(chain)
+    return [row for pair in pairs if not members.isdisjoint(pair) for row in pair]
 
 
 def _likeliest(chances: np.ndarray, barred: np.ndarray, n_classes: int) -> int:

@@ -31,7 +31,10 @@ EDGE_SHARE = 0.25
 
 
 class Projection(Settings):
-    """Principal scores for a mixture, and from those, places at which rows are compared.
+    """Projects rows on their principal components.
+
+    The `scores` are what the mixtures are fitted on. The `places` are those scores rescaled, and distances
+    between rows are measured there.
 
     Parameters
     ----------

@@ -61,8 +61,9 @@ class Guide:
         self._questioner: Questioner | None = None
         if self._path:
             check_ids(self._ids)
-        has_file = self._path is not None and self._path.exists()
-        self._adopt(read_answers(self._path, self._ids) if self._path and has_file else known)
+            if self._path.exists():
+                known = read_answers(self._path, self._ids)
+        self._adopt(known)
 
     def _adopt(self, knowledge: Knowledge) -> None:
         self._teaching: Teaching = self._guider.teaching(knowledge)
@@ -96,9 +97,8 @@ class Guide:
         is_answered = np.isin(pool.rows, list(self._knowledge.groups))
         is_open = ~is_answered & ~np.isin(pool.rows, list(self._skipped))
         probabilities = self._teaching.lesson.probabilities
-        return pool.rows[
-            self._questioner.ask(count, self._teaching.answers.rows, is_open, probabilities)
-        ].tolist()
+        asked = self._questioner.ask(count, self._teaching.answers.rows, is_open, probabilities)
+        return pool.rows[asked].tolist()
 
     def answer(self, answers: Mapping[int, Hashable]) -> None:
         """Say which groups some rows belong to. If any answer is refused, none is taken.
