@@ -16,6 +16,7 @@ defaults:
   - override hydra/hydra_logging: none
 
 seed: 0
+encoder_seed: null  # A number fixes the pretraining, so that seed varies only the stages after it.
 n_clusters: null  # A number, auto, or 5..20. null is the number of true classes if there are any, else auto.
 max_clusters: null  # A ceiling for auto.
 min_cluster_size: null  # The fewest rows in a cluster, or under 1, a share of the rows.

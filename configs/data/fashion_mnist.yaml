@@ -3,3 +3,4 @@
 data:
   _target_: deepclust.experiments.benchmarks.load_benchmark
   name: fashion_mnist
+  split: all

@@ -3,5 +3,6 @@
 data:
   _target_: deepclust.experiments.benchmarks.load_benchmark
   name: har
+  split: all
 prepare:
   scale: none

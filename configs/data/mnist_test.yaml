@@ -3,3 +3,4 @@
 data:
   _target_: deepclust.experiments.benchmarks.load_benchmark
   name: mnist_test
+  split: all

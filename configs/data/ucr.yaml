@@ -5,3 +5,4 @@ defaults:
 data:
   _target_: deepclust.experiments.ucr.load_ucr
   name: Trace
+  split: all

@@ -1,4 +1,4 @@
-# The step limit is ours: 300 epochs of MNIST.
+# The step limit is 300 epochs of MNIST, and the model allows any set as many. That limit is ours.
 defaults:
   - vade
 init: mixture

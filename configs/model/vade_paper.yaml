@@ -5,6 +5,7 @@ defaults:
   - override /finetune: vade_paper
 outlier_share: 0.0
 trainer:
+  max_epochs: 300
   precision: 32
 prepare:
   scale: shared

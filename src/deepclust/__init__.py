@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from deepclust.io.dataset import Dataset
     from deepclust.io.series.recordings import windows
-    from deepclust.methods import DCN, DEC, DECDA, DTC, IDEC, N2D, AutoCluster, VaDE
+    from deepclust.methods import DCN, DEC, DECDA, DTC, IDEC, N2D, SCAN, TURTLE, AutoCluster, VaDE
     from deepclust.pipeline import DeepClustering, load
     from deepclust.report.explanation import Explanation, explain
     from deepclust.results.editing import edit
@@ -21,6 +21,8 @@ __all__ = [
     "DTC",
     "IDEC",
     "N2D",
+    "SCAN",
+    "TURTLE",
     "AutoCluster",
     "Dataset",
     "DeepClustering",

@@ -104,6 +104,35 @@ class DECDA(DeepClustering):
     finetune = "dec_da"
 
 
+class SCAN(DeepClustering):
+    """Linear heads on frozen features, which learn to give a row and its neighbours the same cluster.
+
+    The features are `AutoCluster`'s for the kind of data, such as a pretrained backbone's for photos.
+
+    References
+    ----------
+    Van Gansbeke, Vandenhende, Georgoulis, Proesmans and Van Gool (2020). SCAN: Learning to Classify Images
+    without Labels. arXiv:2005.12320.
+    """
+
+    encoder = "auto"
+    finetune = "scan"
+
+
+class TURTLE(DeepClustering):
+    """The labels that a linear classifier on frozen features learns most easily.
+
+    The features are as in `SCAN`.
+
+    References
+    ----------
+    Gadetsky, Jiang and Brbić (2024). Let Go of Your Labels with Unsupervised Transfer. arXiv:2406.07236.
+    """
+
+    encoder = "auto"
+    finetune = "turtle"
+
+
 class AutoCluster(DeepClustering):
     """The recommended model: every stage comes from the recipe for the kind of data, at fit time."""
 

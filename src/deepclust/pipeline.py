@@ -75,6 +75,9 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         The most that "auto" may choose.
     random_state
         The seed. The same one, on the same number of threads, gives the same labels.
+    encoder_seed
+        A seed for the encoder alone. Fits that share it and a `cache_dir` reuse one pretraining, whatever
+        their `random_state`.
 
     Attributes
     ----------
@@ -104,7 +107,8 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
     initial_probabilities_
         With fine-tuning, the assignments before it.
     curves_, seconds_, cached_, hardware_
-        The record of the fit.
+        The record of the fit. `seconds_` has each step, and as "fit", the whole with any cached stage counted
+        at the time that it first took.
     """
 
     n_clusters: Count | str | tuple[Any, ...] | list[Any] = field(default="auto", kw_only=False)
@@ -122,6 +126,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
     sample_size: Count | Literal["auto"] = 100_000
     outlier_share: Annotated[float, Field(ge=0, le=0.2)] = 0.01
     random_state: Annotated[int, Field(ge=0)] | np.random.RandomState | None = None
+    encoder_seed: Annotated[int, Field(ge=0)] | None = None
     cache_dir: str | Path | None = None
 
     def fit(self, X: Any, y: object = None, *, known: Any = None) -> Self:
@@ -153,7 +158,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
 
     def _fit(self, X: Any, labels: np.ndarray | None, known: Any = None) -> Self:
         self.check()
-        runner = Runner(self._seed(), (self.trainer or Trainer()).check())
+        runner = Runner(self._seed(), (self.trainer or Trainer()).check(), self.encoder_seed)
         fewest, _ = cluster_range(self.n_clusters, self.max_clusters)
         kind, rows = self._read(runner, X, fewest)
         knowledge = Knowledge(len(rows)) if known is None else Knowledge.of_column(known, len(rows))
@@ -174,6 +179,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
             with runner.timed("guide"), runner.hardware.confined():
                 guider = Guider(self, rows)
                 self.__dict__.update(vars(guider.model(guider.teaching(knowledge))))
+        self.seconds_["fit"] = runner.seconds_without_cache()
         return self
 
     def _request(self, recipe: dict[str, Any], n_rows: int, labels: np.ndarray | None) -> Request:

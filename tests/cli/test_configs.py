@@ -39,6 +39,8 @@ def test_yaml_repeats_the_python_defaults(name):
         ("dcn", "DCN"),
         ("vade", "VaDE"),
         ("dec_da", "DECDA"),
+        ("scan", "SCAN"),
+        ("turtle", "TURTLE"),
     ],
 )
 @pytest.mark.parametrize(("data", "kind"), [("ucr", "series"), ("digits", "images")])

@@ -133,3 +133,15 @@ def test_under_submitit_a_killed_job_lets_the_others_finish(sweep, cli):
 
 def test_a_job_that_meets_slurms_time_limit_is_queued_again(cli):
     assert "max_num_timeout: 20" in cli("train", "hydra/launcher=slurm", "--cfg", "hydra").out
+
+
+def test_seeds_that_share_an_encoder_seed_train_once_and_are_charged_for_it(sweep, cli):
+    cli("train", *sweep, "manifold=forces", "encoder_seed=0", "seed=0,1,2", "hydra.sweep.dir=sweep")
+    first, *others = read_runs(Path("sweep"))
+    assert [run["cached"] for run in (first, *others)] == [[], ["encoder"], ["encoder"]]
+    for run in others:
+        steps = sum(seconds for name, seconds in run["seconds"].items() if name not in ("total", "fit"))
+        assert run["seconds"]["fit"] > steps - run["seconds"]["read"] - run["seconds"]["report"]
+    assert len({run["metrics"]["silhouette_manifold"] for run in (first, *others)}) == 3
+    assert "share one pretrained encoder" in Path("sweep/table.tex").read_text()
+    assert {"ami", "seconds"} <= set(pd.read_csv("sweep/table.csv")["metric"])

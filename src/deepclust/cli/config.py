@@ -26,7 +26,7 @@ CONFIGS = _PACKAGED if (_PACKAGED / "train.yaml").exists() else Path(__file__).p
 
 GROUPS = ("data", "model", "kind", "encoder", "finetune", "manifold", "clusterer", "refine")
 LIMITS = ("max_clusters", "min_cluster_size", "max_levels", "sample_size", "outlier_share")
-MODEL_KEYS = ("prepare", *GROUPS[2:], "trainer", *LIMITS)
+MODEL_KEYS = ("prepare", *GROUPS[2:], "trainer", "encoder_seed", *LIMITS)
 
 
 def compose(overrides: list[str]) -> DictConfig:

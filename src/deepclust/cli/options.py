@@ -33,7 +33,9 @@ MinSize = Annotated[
 ]
 Model = Annotated[
     str | None,
-    Option(help="auto, n2d, dec, idec, dtc, dcn, vade, dec_da, kmeans, gmm or kshape. Default: auto."),
+    Option(
+        help="auto (default), n2d, dec, idec, dtc, dcn, vade, dec_da, scan, turtle, kmeans, gmm or kshape."
+    ),
 ]
 Kind = Annotated[str, Option(help="table, series, images, text or embeddings, if that is open.")]
 Time = Annotated[str | None, Option(help="The column of times, in a long table of series.")]

@@ -9,15 +9,9 @@ import pandas as pd
 from deepclust.cli.terminal import console, plain, show_grid
 from deepclust.errors import DeepclustError, InputError, suggest
 from deepclust.experiments.statistics import paired, ranking, row_named
-from deepclust.experiments.sweeps import cells, per_run_scores, read_runs
-from deepclust.report.comparisons import (
-    DIFFERENCES,
-    critical_difference,
-    differences_grid,
-    ranks_grid,
-    ranks_note,
-    seeds_grid,
-)
+from deepclust.experiments.sweeps import cells, per_run_scores, read_runs, with_titles
+from deepclust.report.comparisons import comparisons, critical_difference
+from deepclust.report.latex import document
 from deepclust.report.tables import chart, grids, legend, write_tables
 from deepclust.results.records import is_finished
 
@@ -32,25 +26,22 @@ def tabulate(
     metric = (metric or known[0]).lower()
     if metric not in known:
         raise InputError(f"These runs have no {metric!r}. {suggest(metric, known)}")
-    sections = [(title, lines, legend(table)) for title, lines in grids(table).items()]
-    frames = {
-        "table.csv": table,
-        "seeds.csv": scores[["setting", "data", "seed", "status", "seconds", *known]],
-    }
-    figures = {"table.png": partial(chart, table)}
     if against:
         against = row_named(scores, against)
         if scores["setting"].nunique() < 2:
             raise InputError(f"The sweep has no other row to hold against {against}.")
-        differences = paired(scores, metric, against)
-        frames["differences.csv"] = differences
-        sections.append((f"{metric.upper()} against {against}", differences_grid(differences), DIFFERENCES))
+    runs = scores[["setting", "data", "seed", "status", *dict.fromkeys(["seconds", *known])]]
+    frames = {"table.csv": table, "seeds.csv": runs}
+    figures = {"table.png": partial(chart, table, scores)}
+    if against:
+        frames["differences.csv"] = paired(scores, metric, against)
     if ranks := ranking(scores, metric, against):
-        sections.append((f"Ranks by {metric.upper()}", ranks_grid(ranks), ranks_note(ranks)))
         figures["ranks.png"] = partial(critical_difference, ranks)
-    if seeds:
-        sections.append((f"{metric.upper()} of each run", seeds_grid(scores, metric), ""))
-    write_tables(sections, frames, figures, folder)
+    sections = [(title, lines, legend(table)) for title, lines in grids(table).items()]
+    sections += comparisons(scores, metric, against, seeds=seeds)
+    write_tables(
+        sections, _for_a_paper(scores, metric, against, folder.resolve().name, seeds), frames, figures, folder
+    )
     for (title, lines, note), following in zip(sections, [*sections[1:], None], strict=True):
         console.print()
         show_grid(lines, title=plain(title))
@@ -58,6 +49,13 @@ def tabulate(
             console.print(f"\n{note}")
     console.print(f"Saved in {folder}: table.md, table.tex, {', '.join([*frames, *figures])}")
     return table
+
+
+def _for_a_paper(scores: pd.DataFrame, metric: str, against: str | None, name: str, seeds: bool) -> str:
+    """Return the same tables in LaTeX, with the proper names of the methods and the data sets."""
+    titled = with_titles(scores)
+    against = against and titled.loc[scores["setting"] == against, "setting"].iloc[0]
+    return document(cells(titled), comparisons(titled, metric, against, seeds=seeds), name)
 
 
 def finish(folder: Path, logger: dict[str, Any], *, since: float) -> None:

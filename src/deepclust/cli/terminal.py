@@ -148,7 +148,7 @@ def showing_progress(*, bars: bool = True, quiet: bool = False) -> Iterator[None
 
 def scores_line(metrics: Mapping[str, Any]) -> str:
     """Return the scores against labels, or else the silhouette in the input."""
-    scores = {name.upper(): metrics[name] for name in ("acc", "nmi", "ari", "auc") if name in metrics}
+    scores = {name.upper(): metrics[name] for name in ("acc", "nmi", "ami", "ari", "auc") if name in metrics}
     scores = scores or {"silhouette_input": metrics["silhouette_input"]}
     return "  ".join(f"{name} {score:.3f}" for name, score in scores.items() if score is not None)
 
@@ -178,7 +178,11 @@ def show_outcome(outcome: "Outcome", folder: Path) -> None:
     if tuned := summary.get("finetune"):
         lines.append(f"Before fine-tuning: {scores_line(tuned['before'])}")
         lines.append(f"Fine-tuning stopped after {tuned['steps']:,} steps: {tuned['stop_reason']}.")
-    lines.append(scores_line(summary["metrics"]))
+    if "train_metrics" in summary:
+        lines.append(f"On the training part: {scores_line(summary['train_metrics'])}")
+        lines.append(f"On the {summary['n_test_rows']:,} test rows: {scores_line(summary['metrics'])}")
+    else:
+        lines.append(scores_line(summary["metrics"]))
     lines.append(
         f"Status: {summary['status']}. Time: {_times(outcome.record['seconds'], summary['cached'])}."
     )
@@ -221,7 +225,7 @@ def _times(seconds: Mapping[str, float], cached: Sequence[str]) -> str:
     for name, value in seconds.items():
         if name in cached:
             times.append(f"{name} cached")
-        elif name == "total" or value >= MIN_SHOWN_SECONDS:
+        elif name == "total" or (value >= MIN_SHOWN_SECONDS and name != "fit"):
             times.append(f"{name} {value:.0f} s")
     return ", ".join(times)
 

@@ -27,8 +27,11 @@ class Runner:
         Where the steps run. It is set anew once the plan shows whether any of them needs torch.
     """
 
-    def __init__(self, seed: int, trainer: Trainer) -> None:
+    def __init__(self, seed: int, trainer: Trainer, encoder_seed: int | None = None) -> None:
         self._seed = seed
+        self._encoder_seed = seed if encoder_seed is None else encoder_seed
+        self._start = time.perf_counter()
+        self._seconds_saved = 0.0
         self._cache = StageCache(None)
         self._announced = ""
         self.trainer = trainer
@@ -44,7 +47,11 @@ class Runner:
 
     def seed(self, name: str) -> int:
         """Return a step's own seed."""
-        return derive_seed(self._seed, name)
+        return derive_seed(self._encoder_seed if name == "encoder" else self._seed, name)
+
+    def seconds_without_cache(self) -> float:
+        """Return the seconds so far, with each reused stage counted at the time that it took to fit."""
+        return time.perf_counter() - self._start + self._seconds_saved
 
     def run(
         self,
@@ -57,12 +64,16 @@ class Runner:
         """Return a fitted stage and its output, from `fit` or from the cache. They depend on `key`."""
         seed = self.seed(name)
 
-        def compute(checkpoints: Path | None) -> tuple[FittedStage, Output]:
-            return fit(Context(seed=seed, trainer=self.trainer, checkpoints=checkpoints))
+        def compute(checkpoints: Path | None) -> tuple[FittedStage, Output, float]:
+            began = time.perf_counter()
+            stage, output = fit(Context(seed=seed, trainer=self.trainer, checkpoints=checkpoints))
+            return stage, output, time.perf_counter() - began
 
+        start = time.perf_counter()
         with self.timed(name):
             full_key = [key, seed if seeded else None, self.hardware.summary()]
-            (stage, output), was_cached = self._cache.fetch(name, full_key, compute)
+            (stage, output, seconds_to_fit), was_cached = self._cache.fetch(name, full_key, compute)
+        self._seconds_saved += seconds_to_fit - (time.perf_counter() - start)
         curves = getattr(stage, "curves_", {})
         self.curves |= curves
         if was_cached:

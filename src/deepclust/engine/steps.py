@@ -173,11 +173,15 @@ def finetune(
     unfitted = configured(plan.finetune, n_clusters=n_clusters, seed=0)
     values = data.prepared.values
 
-    def fit(context: Context) -> tuple["Tuner", np.ndarray]:
+    def fit(context: Context) -> tuple["Tuner", np.ndarray | None]:
         unfitted.fit(pretrained, values[inliers], data.codes.values[inliers], n_clusters, context)
+        if not unfitted.tunes_encoder:
+            return unfitted, None
         return unfitted, unfitted.encoder_.transform(values, runner.hardware.device)
 
     tuner, codes = runner.run("finetune", [unfitted, plan.encoder, n_clusters, inliers], fit)
+    if codes is None:
+        return tuner, data
     return tuner, Encoded(data.prepared, tuner.encoder_, data.prepared.mapped(codes))
 
 

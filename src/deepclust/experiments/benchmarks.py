@@ -1,16 +1,20 @@
-"""The benchmark sets of the N2D and DEC papers, each with train and test pooled."""
+"""The benchmark sets of the papers on deep clustering. A loader gives a set's training and test parts."""
 
 import gzip
 import io
+import tarfile
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
+from pickle import UnpicklingError
 
 import numpy as np
 from sklearn.datasets import load_digits
 
 from deepclust.errors import InputError, suggest
 from deepclust.experiments.download import fetch, unpacked
+from deepclust.experiments.photos import cifar10, stl10
+from deepclust.experiments.splits import Part, check_split, dataset_of
 from deepclust.io.dataset import Dataset
 from deepclust.storage.locations import data_folder
 
@@ -21,62 +25,59 @@ PENDIGITS_FILES = {
 }
 HAR_URL = "https://archive.ics.uci.edu/static/public/240/human+activity+recognition+using+smartphones.zip"
 
-Arrays = tuple[np.ndarray, np.ndarray]
 
-
-def _digits(_: Path) -> Arrays:
+def _digits(_: Path) -> list[Part]:
     digits = load_digits()
-    return digits.images[:, None].astype(np.uint8), digits.target
+    return [(digits.images[:, None].astype(np.uint8), digits.target)]
 
 
-def _idx(root: Path, name: str, splits: tuple[str, ...]) -> Arrays:
+def _idx(root: Path, name: str, prefixes: tuple[str, ...]) -> list[Part]:
     """Read MNIST's format. torchvision supplies the addresses and checksums."""
     from torchvision import datasets
 
     source = getattr(datasets, name)
 
     def read(stem: str, header: int) -> np.ndarray:
-        files = [f"{split}-{stem}-ubyte.gz" for split in splits]
-        paths = [
-            fetch(source.mirrors[0] + f, root / name / "raw" / f, f"md5:{dict(source.resources)[f]}")
-            for f in files
-        ]
-        return np.concatenate(
-            [np.frombuffer(gzip.decompress(p.read_bytes()), np.uint8, offset=header) for p in paths]
+        file = f"{stem}-ubyte.gz"
+        path = fetch(
+            source.mirrors[0] + file, root / name / "raw" / file, f"md5:{dict(source.resources)[file]}"
         )
+        return np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8, offset=header)
 
-    return read("images-idx3", 16).reshape(-1, 1, 28, 28), read("labels-idx1", 8)
+    return [
+        (read(f"{prefix}-images-idx3", 16).reshape(-1, 1, 28, 28), read(f"{prefix}-labels-idx1", 8))
+        for prefix in prefixes
+    ]
 
 
-def _usps(root: Path) -> Arrays:
+def _usps(root: Path) -> list[Part]:
     from torchvision.datasets import USPS
 
     for url, name, md5 in USPS.split_list.values():
         fetch(url, root / name, f"md5:{md5}")
     parts = [USPS(root, train=train) for train in (True, False)]
-    return np.concatenate([p.data for p in parts])[:, None], np.concatenate([p.targets for p in parts])
+    return [(part.data[:, None], np.array(part.targets)) for part in parts]
 
 
-def _pendigits(root: Path) -> Arrays:
+def _pendigits(root: Path) -> list[Part]:
     paths = [
         fetch(PENDIGITS_URL + name, root / "pendigits" / name, sha) for name, sha in PENDIGITS_FILES.items()
     ]
-    table = np.concatenate([np.loadtxt(path, delimiter=",") for path in paths])
-    return table[:, :-1], table[:, -1].astype(int)
+    tables = [np.loadtxt(path, delimiter=",") for path in paths]
+    return [(table[:, :-1], table[:, -1].astype(int)) for table in tables]
 
 
-def _har(root: Path) -> Arrays:
+def _har(root: Path) -> list[Part]:
     with zipfile.ZipFile(fetch(HAR_URL, root / "har" / "har.zip")) as outer:
         inner = zipfile.ZipFile(io.BytesIO(unpacked(outer, "UCI HAR Dataset.zip")))
 
-    def read(prefix: str) -> np.ndarray:
-        names = [f"UCI HAR Dataset/{split}/{prefix}_{split}.txt" for split in ("train", "test")]
-        return np.concatenate([np.loadtxt(io.BytesIO(unpacked(inner, name))) for name in names])
+    def read(prefix: str, part: str) -> np.ndarray:
+        return np.loadtxt(io.BytesIO(unpacked(inner, f"UCI HAR Dataset/{part}/{prefix}_{part}.txt")))
 
-    return read("X"), read("y").astype(int)
+    return [(read("X", part), read("y", part).astype(int)) for part in ("train", "test")]
 
 
-LOADERS: dict[str, Callable[[Path], Arrays]] = {
+LOADERS: dict[str, Callable[[Path], list[Part]]] = {
     "digits": _digits,
     "mnist": lambda root: _idx(root, "MNIST", ("train", "t10k")),
     "mnist_test": lambda root: _idx(root, "MNIST", ("t10k",)),
@@ -84,19 +85,30 @@ LOADERS: dict[str, Callable[[Path], Arrays]] = {
     "usps": _usps,
     "pendigits": _pendigits,
     "har": _har,
+    "cifar10": cifar10,
+    "stl10": stl10,
 }
 
 
-def load_benchmark(name: str) -> Dataset:
-    """Return a benchmark set, downloading it on first use."""
+def load_benchmark(name: str, split: str = "all") -> Dataset:
+    """Return a benchmark set, downloading it on first use. `split` is as in `dataset_of`."""
+    check_split(split)
     if name not in LOADERS:
         raise InputError(f"There is no benchmark {name!r}. {suggest(name, LOADERS)}")
     try:
-        rows, labels = LOADERS[name](data_folder())
+        parts = LOADERS[name](data_folder())
     except InputError:
         raise
-    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile) as error:
+    except (
+        OSError,
+        EOFError,
+        KeyError,
+        ValueError,
+        zipfile.BadZipFile,
+        tarfile.TarError,
+        UnpicklingError,
+    ) as error:
         raise InputError(
             f"A file of {name} in {data_folder()} is damaged ({error}). Delete it to fetch it again."
         ) from error
-    return Dataset(name=name, rows=rows, labels=labels)
+    return dataset_of(name, parts, split)

@@ -1,6 +1,8 @@
 """Fetching a benchmark's files, once."""
 
 import re
+import shutil
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from tqdm import tqdm
 from urllib3 import Retry
 
 from deepclust.errors import InputError
+from deepclust.storage.files import replacing
 
 MAX_BYTES = 4_000_000_000
 """The most that one file may hold, as it is fetched or once it is unpacked."""
@@ -56,6 +59,35 @@ def _download(url: str, path: str, _: object) -> None:
 
 def unpacked(archive: zipfile.ZipFile, member: str) -> bytes:
     """Return one file of an archive. zipfile gives no more than the size that the archive states."""
-    if archive.getinfo(member).file_size > MAX_BYTES:
-        raise InputError(f"{member} would unpack to more than {MAX_BYTES / 1e6:,.0f} MB.")
+    _check_size(member, archive.getinfo(member).file_size)
     return archive.read(member)
+
+
+def fetch_members(url: str, checksum: str, folder: Path, names: list[str]) -> list[Path]:
+    """Return some files of `folder`. Any that is absent comes from a tar archive of the folder.
+
+    Only these files are unpacked, and the archive has no say in where they go.
+    """
+    paths = {f"{folder.name}/{name}": folder / name for name in names}
+    lacking = {member: path for member, path in paths.items() if not path.exists()}
+    if lacking:
+        with tarfile.open(fetch(url, folder.parent / url.rpartition("/")[2], checksum)) as archive:
+            for member in archive:
+                path = lacking.get(member.name.removeprefix("./"))
+                if path and member.isfile():
+                    _unpack(archive, member, path)
+    return list(paths.values())
+
+
+def _unpack(archive: tarfile.TarFile, member: tarfile.TarInfo, path: Path) -> None:
+    _check_size(member.name, member.size)
+    content = archive.extractfile(member)
+    assert content is not None
+    path.parent.mkdir(exist_ok=True)
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        shutil.copyfileobj(content, file)
+
+
+def _check_size(member: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{member} would unpack to more than {MAX_BYTES / 1e6:,.0f} MB.")

@@ -7,11 +7,14 @@ import pandas as pd
 from scipy import stats
 
 from deepclust.errors import InputError
+from deepclust.experiments.sweeps import LOWER_IS_BETTER
 
 ALPHA = 0.05
 MIN_PAIRS = 3
 TIE = 0.0005
 """Means that differ by less than this are a tie."""
+NO_SPREAD = 1e-12
+"""Stands for the deviation of a method with no randomness, which no test could divide by."""
 ALL = "all sets"
 
 
@@ -44,11 +47,28 @@ def paired(scores: pd.DataFrame, metric: str, against: str) -> pd.DataFrame:
     for (setting, data), each in samples.items():
         low = high = p = np.nan
         if len(each) >= MIN_PAIRS:
-            error = each.sem() + 1e-12  # Methods with no randomness differ alike for every seed.
+            error = each.sem() + NO_SPREAD
             low, high = stats.t.interval(1 - ALPHA / tests, len(each) - 1, each.mean(), error)
             p = min(2 * tests * stats.t.sf(abs(each.mean()) / error, len(each) - 1), 1)
         lines.append((setting, data, len(each), each.mean(), low, high, p))
     return pd.DataFrame(lines, columns=["setting", "data", "pairs", "difference", "low", "high", "p"])
+
+
+def clear_winner(cells: pd.DataFrame, *, lowest: bool = False) -> str | None:
+    """Return the setting that has the best mean on one data set, unless its lead is within the seeds' noise.
+
+    It must lead each other setting by Welch's t-test. With one seed the noise is unknown, so none wins.
+    """
+    scored = cells[cells["seeds"] > 0].sort_values("mean", ascending=lowest)
+    if len(scored) < 2 or scored["seeds"].min() < 2:
+        return None
+    best, *others = scored.itertuples()
+    for other in others:
+        samples = [(each.mean, max(each.std, NO_SPREAD), each.seeds) for each in (best, other)]
+        p = stats.ttest_ind_from_stats(*samples[0], *samples[1], equal_var=False).pvalue
+        if p >= ALPHA or abs(best.mean - other.mean) < TIE:
+            return None
+    return best.setting
 
 
 @dataclass(frozen=True)
@@ -81,6 +101,8 @@ def ranking(scores: pd.DataFrame, metric: str, against: str | None = None) -> Ra
         .unstack()
         .dropna()
     )
+    if metric in LOWER_IS_BETTER:
+        means = -means
     n_sets, count = means.shape
     ranks = means.round(3).rank(axis=1, ascending=False)
     if n_sets < MIN_PAIRS or count < 2:

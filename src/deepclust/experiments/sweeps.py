@@ -8,9 +8,11 @@ import pandas as pd
 
 from deepclust.errors import InputError
 from deepclust.experiments.published import published
+from deepclust.experiments.titles import OWN_START, data_title, setting_title
 from deepclust.results.records import Record, read_result
 
-METRICS = ("acc", "nmi", "ari", "auc")
+METRICS = ("acc", "nmi", "ami", "ari", "auc")
+LOWER_IS_BETTER = ("seconds",)
 COLUMN_KEYS = ("data", "data.name", "data.path")
 
 
@@ -41,22 +43,30 @@ def per_run_scores(runs: list[Record]) -> pd.DataFrame:
     given = dict.fromkeys(key for run in runs for key in run.get("overrides", []))
     keys = [k for k in given if k not in ("seed", *COLUMN_KEYS) and len({repr(s.get(k)) for s in shown}) > 1]
     data = [str(run.get("data") or run.get("choices", {}).get("data")) for run in runs]
-    keys += _hidden_differences(facts, [(_label(s, keys), name) for s, name in zip(shown, data, strict=True)])
+    keys += _hidden_differences(
+        facts, [(_label(_varied(s, keys)), name) for s, name in zip(shown, data, strict=True)]
+    )
     lines = []
     for run, values, name in zip(runs, shown, data, strict=True):
-        paper = published(run.get("choices", {}), name)
+        is_tested_apart = values.get("data.split") == "test"
+        paper = {} if is_tested_apart else published(run.get("choices", {}), name)
+        seconds = run.get("seconds", {})
+        varied = _varied(values, keys)
         scores = run.get("metrics", {})
         lines.append(
             {
-                "setting": _label(values, keys) or f"model={values.get('model')}",
+                "setting": _label(varied),
+                "title": setting_title(varied),
                 "data": name,
                 "seed": run["settings"].get("seed"),
                 "status": run["status"],
                 "position": run.get("position", 0),
-                "seconds": run.get("seconds", {}).get("total"),
+                "seconds": seconds.get("fit", seconds.get("total")) if scores else None,
                 **{metric: scores.get(metric) for metric in (*METRICS, "silhouette_input")},
                 **{f"published_{metric}": paper.get(metric) for metric in METRICS},
                 "source": paper.get("source"),
+                "split": "test" if is_tested_apart else "all",
+                "encoder_seed": values.get("encoder_seed"),
                 "scored": bool(scores),
             }
         )
@@ -65,8 +75,22 @@ def per_run_scores(runs: list[Record]) -> pd.DataFrame:
     return table.sort_values("position", kind="stable").drop(columns="position")
 
 
-def _label(values: dict[str, Any], keys: list[str]) -> str:
-    return " ".join(f"{key}={values[key]}" for key in keys if key in values)
+def _varied(values: dict[str, Any], keys: list[str]) -> dict[str, Any]:
+    """Return what names a run's row: the values of these keys, or else its model; and our own start."""
+    varied = {key: values[key] for key in keys if key in values} or {"model": values.get("model")}
+    key, _, start = OWN_START.partition("=")
+    return varied | {key: start} if values.get(key) == start else varied
+
+
+def _label(varied: dict[str, Any]) -> str:
+    return " ".join(f"{key}={value}" for key, value in varied.items())
+
+
+def with_titles(scores: pd.DataFrame) -> pd.DataFrame:
+    """Return the runs with a paper's names for their settings and data, wherever those stay distinct."""
+    titles = {"setting": scores["title"], "data": scores["data"].map(data_title)}
+    distinct = {column: each for column, each in titles.items() if each.nunique() == scores[column].nunique()}
+    return scores.assign(**distinct)
 
 
 def _hidden_differences(facts: list[dict[str, Any]], cells: list[tuple[str, str]]) -> list[str]:
@@ -90,6 +114,7 @@ def cells(scores: pd.DataFrame) -> pd.DataFrame:
     metrics = [metric for metric in METRICS if scores[metric].notna().any()]
     unlabelled = scores["scored"] & scores["acc"].isna()
     metrics += ["silhouette_input"] if unlabelled.any() or not metrics else []
+    metrics += ["seconds"] if scores["seconds"].notna().any() else []
     lines = []
     for metric in metrics:
         for (setting, data), runs in scores.groupby(["setting", "data"], sort=False):
@@ -107,6 +132,28 @@ def cells(scores: pd.DataFrame) -> pd.DataFrame:
                     "with_empty_cluster": int((runs["scored"] & (runs["status"] != "ok")).sum()),
                     "published": float("nan") if pd.isna(paper) else paper,
                     "source": "" if pd.isna(paper) else runs.iloc[0]["source"],
+                    "split": runs.iloc[0]["split"],
+                    "one_encoder": len(runs) > 1 and bool(runs["encoder_seed"].notna().all()),
                 }
             )
+    return pd.DataFrame(lines)
+
+
+def mean_cells(cells: pd.DataFrame) -> pd.DataFrame:
+    """Return each setting's mean over the data sets, for one metric. A setting that lacks a set has no seeds.
+
+    The sets' runs are independent, so the deviation of that mean is √(Σ s²) / sets.
+    """
+    n_sets = cells["data"].nunique()
+    lines = []
+    for _, part in cells.groupby("setting", sort=False):
+        is_complete = part["mean"].count() == n_sets
+        summary = {
+            "mean": part["mean"].mean(),
+            "std": part["std"].pow(2).sum() ** 0.5 / n_sets,
+            "seeds": part["seeds"].min() if is_complete else 0,
+            "failed": 0,
+            "published": part["published"].mean() if part["published"].count() == n_sets else float("nan"),
+        }
+        lines.append(part.iloc[0].to_dict() | summary)
     return pd.DataFrame(lines)

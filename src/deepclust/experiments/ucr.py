@@ -11,6 +11,7 @@ import numpy as np
 
 from deepclust.errors import InputError, suggest
 from deepclust.experiments.download import fetch, unpacked
+from deepclust.experiments.splits import check_split, dataset_of
 from deepclust.io.dataset import Dataset
 from deepclust.io.decoding import read_text
 from deepclust.io.series.archives import parse_ts, parse_tsv
@@ -24,8 +25,9 @@ RECORDS = dict(csv.reader(Path(__file__).with_name("ucr_sets.csv").read_text("ut
 SPLITS = ("TRAIN", "TEST")
 
 
-def load_ucr(name: str) -> Dataset:
-    """Return a set with train and test pooled: from `ucr/<name>/` in the data folder, or else downloaded."""
+def load_ucr(name: str, split: str = "all") -> Dataset:
+    """Return a set from `ucr/<name>/` in the data folder, or else download it. See `dataset_of`."""
+    check_split(split)
     root = data_folder() / "ucr"
     known = {each.casefold(): each for each in [*RECORDS, *(path.name for path in root.glob("*/"))]}
     name = known.get(str(name).casefold(), str(name))
@@ -43,9 +45,9 @@ def load_ucr(name: str) -> Dataset:
                 f"{error} Or put {name}_TRAIN and {name}_TEST (.ts or .tsv) in {root / name}."
             ) from error
     parts = [(parse_ts if p.suffix == ".ts" else parse_tsv)(read_text(p), p.name) for p in _pair(root / name)]
-    labels = np.array([label for _, each in parts for label in each or []], dtype=object)
-    rows = [series for each, _ in parts for series in each]
-    return Dataset(name=name, rows=rows, labels=labels if len(labels) == len(rows) else None)
+    return dataset_of(
+        name, [(rows, np.array(labels, object) if labels else None) for rows, labels in parts], split
+    )
 
 
 def _pair(folder: Path) -> list[Path]:

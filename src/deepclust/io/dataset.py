@@ -52,6 +52,8 @@ class Dataset:
         Each row's line in the file, and why each other line is no row, by its number.
     notes
         What the user should know of how the input was read, such as files that were skipped.
+    test
+        Other rows, which no fit sees. The scores are then those of `predict` on them.
     """
 
     name: str
@@ -72,6 +74,7 @@ class Dataset:
     lines: np.ndarray | None = None
     left_out: dict[int, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    test: "Dataset | None" = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", printable_name(str(self.name)))

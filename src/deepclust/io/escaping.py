@@ -24,6 +24,8 @@ _LATEX = {
     "[": "{[}",
     "*": "{*}",
     "±": r"$\pm$",
+    "†": r"$^\dagger$",
+    "–": "--",
     "\n": " ",
     **{character: "\\" + character for character in "&%$#_{}"},
 }

@@ -8,13 +8,27 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from deepclust.drawing import colour, grid, short
-from deepclust.experiments.statistics import ALL, MIN_PAIRS, Ranking
-from deepclust.report.tables import MAX_COLUMNS, Grid
+from deepclust.experiments.statistics import ALL, MIN_PAIRS, Ranking, paired, ranking
+from deepclust.report.tables import MAX_COLUMNS, Grid, Section
 
 DIFFERENCES = (
     "Cells: mean paired difference [interval] (pairs). The intervals hold together at 95%, by Bonferroni's "
     "correction, and * marks one without 0."
 )
+
+
+def comparisons(scores: pd.DataFrame, metric: str, against: str | None, *, seeds: bool) -> list[Section]:
+    """Return the differences from one setting, the ranks and the single runs, as far as they apply."""
+    name = metric.upper()
+    sections = []
+    if against:
+        differences = differences_grid(paired(scores, metric, against))
+        sections.append((f"{name} against {against}", differences, DIFFERENCES))
+    if ranks := ranking(scores, metric, against):
+        sections.append((f"Ranks by {name}", ranks_grid(ranks), ranks_note(ranks)))
+    if seeds:
+        sections.append((f"{name} of each run", seeds_grid(scores, metric), ""))
+    return sections
 
 
 def _difference_text(cell: Any) -> str:
@@ -33,21 +47,21 @@ def differences_grid(differences: pd.DataFrame) -> Grid:
     return lines if len(sets) <= MAX_COLUMNS else [*map(list, zip(*lines, strict=True))]
 
 
-def ranks_grid(ranking: Ranking) -> Grid:
+def ranks_grid(order: Ranking) -> Grid:
     """Return a line for each setting, best first."""
-    lines = [["", "mean rank", f"wins, ties, losses against {ranking.against}"]]
-    for row in ranking.table.itertuples():
-        record = "" if row.Index == ranking.against else f"{row.wins}, {row.ties}, {row.losses}"
+    lines = [["", "mean rank", f"wins, ties, losses against {order.against}"]]
+    for row in order.table.itertuples():
+        record = "" if row.Index == order.against else f"{row.wins}, {row.ties}, {row.losses}"
         lines.append([row.Index, f"{row.rank:.2f}", record])
     return lines
 
 
-def ranks_note(ranking: Ranking) -> str:
+def ranks_note(order: Ranking) -> str:
     """Return what the ranks' tests say."""
-    test = "Friedman's test" if len(ranking.table) > 2 else "The sign test"
+    test = "Friedman's test" if len(order.table) > 2 else "The sign test"
     return (
-        f"Over {ranking.n_sets} data sets. {test} gives p = {ranking.p:.2g}, and Nemenyi's critical "
-        f"difference is {ranking.critical:.2f}."
+        f"Over {order.n_sets} data sets. {test} gives p = {order.p:.2g}, and Nemenyi's critical "
+        f"difference is {order.critical:.2f}."
     )
 
 
@@ -64,16 +78,16 @@ def seeds_grid(scores: pd.DataFrame, metric: str) -> Grid:
     return lines
 
 
-def critical_difference(ranking: Ranking) -> Figure:
+def critical_difference(order: Ranking) -> Figure:
     """Draw the settings by mean rank. A bar joins those that Nemenyi's test cannot tell apart."""
-    ranks = ranking.table["rank"].to_numpy()
+    ranks = order.table["rank"].to_numpy()
     count = len(ranks)
-    reach = np.searchsorted(ranks, ranks + ranking.critical) - 1
+    reach = np.searchsorted(ranks, ranks + order.critical) - 1
     bars = [(first, last) for first, last in enumerate(reach) if last > max([first, *reach[:first]])]
     top = 0.6 + 0.3 * len(bars)
     half = math.ceil(count / 2)
     figure, [[axis]] = grid(1, 1, 9, 1.1 + 0.28 * (top + half))
-    for place, (name, rank) in enumerate(ranking.table["rank"].items()):
+    for place, (name, rank) in enumerate(order.table["rank"].items()):
         left = place < half
         depth = top + (place if left else count - 1 - place)
         edge = 1 if left else count
@@ -83,7 +97,7 @@ def critical_difference(ranking: Ranking) -> Figure:
     for number, (first, last) in enumerate(bars, start=1):
         axis.plot(ranks[[first, last]], [0.3 * number] * 2, color="black", linewidth=3, clip_on=False)
     axis.set(xlim=(1, count), ylim=(top + half - 0.5, 0), xticks=range(1, count + 1), yticks=[])
-    axis.set_title(f"Mean rank over {ranking.n_sets} sets; critical difference {ranking.critical:.2f}")
+    axis.set_title(f"Mean rank over {order.n_sets} sets; critical difference {order.critical:.2f}")
     axis.spines[["left", "bottom"]].set_visible(False)
     axis.spines["top"].set_visible(True)
     axis.xaxis.tick_top()

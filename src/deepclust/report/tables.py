@@ -1,4 +1,4 @@
-"""A sweep's cells as Markdown, LaTeX, CSV and a chart."""
+"""A sweep's cells as grids of text and a chart, and the files that hold them."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -11,23 +11,34 @@ from matplotlib.figure import Figure
 
 from deepclust.drawing import colour, grid, short, styled
 from deepclust.errors import InputError
-from deepclust.experiments.sweeps import METRICS
-from deepclust.io.escaping import for_latex, for_markdown, for_spreadsheets
+from deepclust.experiments.sweeps import METRICS, mean_cells
+from deepclust.experiments.titles import OWN_START
+from deepclust.io.escaping import for_markdown, for_spreadsheets
 from deepclust.storage.files import replacing
 
 Grid = list[list[str]]
 Section = tuple[str, Grid, str]
 """A title, a grid, and a note under it."""
 LEGEND = "Cells: mean ± standard deviation (seeds) [published]."
+OWN_START_NOTE = (
+    "The centres start from deepclust's own layout of the codes, which is not the paper's start, and which "
+    "accounts for much of the score."
+)
 MAX_COLUMNS = 6
+RUNS_OFFSET = 0.3
+
+
+def number(value: float, metric: str) -> str:
+    """Return a score to three decimals, or seconds to one."""
+    return f"{value:.1f}" if metric == "seconds" else f"{value:.3f}"
 
 
 def cell_text(cell: Any) -> str:
     """Return one cell, such as "0.957 ± 0.002 (3) [0.958]"."""
     parts = []
     if cell.seeds:
-        spread = f" ± {cell.std:.3f}" if cell.seeds > 1 else ""
-        parts.append(f"{cell.mean:.3f}{spread} ({cell.seeds})")
+        spread = f" ± {number(cell.std, cell.metric)}" if cell.seeds > 1 else ""
+        parts.append(f"{number(cell.mean, cell.metric)}{spread} ({cell.seeds})")
     if cell.failed:
         parts.append(f"{cell.failed} failed")
     if cell.with_empty_cluster:
@@ -46,22 +57,35 @@ def grids(cells: pd.DataFrame) -> dict[str, Grid]:
             *([name, *(texts.get((name, data), "not run") for data in sets)] for name in settings),
         ]
         if len(sets) > MAX_COLUMNS:
-            means = [_mean_text(part[part["setting"] == name], len(sets)) for name in settings]
+            means = map(_mean_text, mean_cells(part).itertuples())
             lines = [*map(list, zip(*lines, strict=True)), ["mean", *means]]
         result[str(metric).upper() if metric in METRICS else str(metric)] = lines
     return result
 
 
-def _mean_text(part: pd.DataFrame, n_sets: int) -> str:
-    ours, theirs = (part[column].dropna() for column in ("mean", "published"))
-    text = f"{ours.mean():.3f}" if len(ours) == n_sets else "incomplete"
-    return text + (f" [{theirs.mean():.3f}]" if len(theirs) == n_sets else "")
+def _mean_text(cell: Any) -> str:
+    text = number(cell.mean, cell.metric) if cell.seeds else "incomplete"
+    return text + ("" if pd.isna(cell.published) else f" [{cell.published:.3f}]")
 
 
 def legend(cells: pd.DataFrame) -> str:
-    """Return how to read a cell, and whose the published figures are."""
-    sources = sorted(set(cells["source"]) - {""})
-    return LEGEND + (f" Published: {'; '.join(sources)}." if sources else "")
+    """Return how to read a cell, whose the published figures are, and what differs from the papers."""
+    sentences = [LEGEND]
+    if sources := sorted(set(cells["source"]) - {""}):
+        sentences.append(f"Published: {'; '.join(sources)}.")
+    if cells["setting"].str.contains(OWN_START, regex=False).any():
+        sentences.append(f"{OWN_START}: {OWN_START_NOTE}")
+    return " ".join([*sentences, *protocol_notes(cells)])
+
+
+def protocol_notes(cells: pd.DataFrame) -> list[str]:
+    """Return a sentence for each way in which the runs were not made on all rows, from the start."""
+    notes = []
+    if (cells["split"] == "test").all():
+        notes.append("Each model is fitted on the training part, and scored on the test part.")
+    if cells["one_encoder"].any():
+        notes.append("The seeds share one pretrained encoder, and vary only the stages after it.")
+    return notes
 
 
 def markdown(lines: Grid) -> str:
@@ -70,62 +94,51 @@ def markdown(lines: Grid) -> str:
     return "\n".join([header, "|" + "---|" * len(lines[0]), *body]) + "\n"
 
 
-def latex(lines: Grid, caption: str) -> str:
-    """Return a grid as a LaTeX table that needs no package."""
-    header, *body = (" & ".join(map(for_latex, line)) + r" \\" for line in lines)
-    opening = [r"\begin{table}", r"\centering\scriptsize", rf"\caption{{{for_latex(caption)}}}"]
-    tabular = [
-        rf"\begin{{tabular}}{{l{'c' * (len(lines[0]) - 1)}}}",
-        r"\hline",
-        header,
-        r"\hline",
-        *body,
-        r"\hline",
-    ]
-    return "\n".join([*opening, *tabular, r"\end{tabular}", r"\end{table}"]) + "\n"
-
-
-def chart(cells: pd.DataFrame) -> Figure:
-    """Draw the first metric: a panel for each data set, with error bars and the published values."""
+def chart(cells: pd.DataFrame, scores: pd.DataFrame) -> Figure:
+    """Draw the first metric: a panel for each data set, with each run, their mean and what is published."""
     metric = cells["metric"].iloc[0]
     cells = cells[cells["metric"] == metric]
     settings, sets = list(cells["setting"].unique()), list(cells["data"].unique())
     columns = min(len(sets), 4)
     rows = math.ceil(len(sets) / columns)
     figure, axes = grid(
-        rows, columns, 3 + 2.2 * columns, 0.5 + rows * (0.7 + 0.24 * len(settings)), sharex=True, sharey=True
+        rows, columns, 3 + 2.2 * columns, 0.5 + rows * (0.7 + 0.34 * len(settings)), sharex=True, sharey=True
     )
     for axis, data in zip(axes.flat, sets, strict=False):
         part = cells[cells["data"] == data].set_index("setting").reindex(settings)
         places = np.arange(len(settings))
+        runs = scores[scores["data"] == data]
+        below = runs["setting"].map(settings.index) + RUNS_OFFSET
+        axis.plot(runs[metric].astype(float), below, "|", color=colour(0), alpha=0.6, label="each run")
         axis.errorbar(
             part["mean"],
             places,
             xerr=part["std"].fillna(0),
             fmt="o",
             color=colour(0),
-            label="ours ± standard deviation",
+            label="mean ± standard deviation",
         )
         if cells["published"].notna().any():
-            axis.plot(part["published"], places, "x", color=colour(1), label="published")
+            axis.plot(part["published"], places, "x", color=colour(1), label="published", zorder=3)
         axis.set_yticks(places, [short(setting, 50) for setting in settings])
         axis.set(title=short(data, 30), ylim=(len(settings) - 0.5, -0.5))
         axis.tick_params(labelbottom=True)
         axis.grid(alpha=0.25)
     for axis in axes.flat[len(sets) :]:
         axis.set_visible(False)
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     figure.suptitle(metric.upper())
     return figure
 
 
 def write_tables(
     sections: list[Section],
+    latex: str,
     frames: dict[str, pd.DataFrame],
     figures: Mapping[str, Callable[[], Figure]],
     folder: Path,
 ) -> None:
-    """Write the sections as table.md and table.tex, and each frame and figure under its name."""
+    """Write the sections as table.md, `latex` as table.tex, and each frame and figure under its name."""
     texts = {
         name: for_spreadsheets(frame).to_csv(index=False, float_format="%.6g", lineterminator="\n")
         for name, frame in frames.items()
@@ -134,7 +147,7 @@ def write_tables(
         "table.md": "\n".join(
             f"## {for_markdown(title)}\n\n{markdown(lines)}\n{note}\n" for title, lines, note in sections
         ),
-        "table.tex": "\n".join(latex(lines, f"{title}. {note}") for title, lines, note in sections),
+        "table.tex": latex,
     }
     _check_replaceable(folder, [*texts, *figures])
     for name, text in texts.items():

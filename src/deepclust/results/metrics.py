@@ -29,7 +29,7 @@ def two_class_auc(truth: np.ndarray, scores: np.ndarray) -> float:
 def against_truth(
     truth: np.ndarray | None, labels: np.ndarray, probabilities: np.ndarray | None = None
 ) -> dict[str, float]:
-    """Return ACC, NMI and ARI over the rows whose class is known, and AUC for two of each.
+    """Return ACC, NMI, AMI and ARI over the rows whose class is known, and AUC for two of each.
 
     With fewer than two classes there is nothing to score.
     """
@@ -40,6 +40,7 @@ def against_truth(
     scores = {
         "acc": accuracy(classes, labels),
         "nmi": float(metrics.normalized_mutual_info_score(classes, labels)),
+        "ami": float(metrics.adjusted_mutual_info_score(classes, labels)),
         "ari": float(metrics.adjusted_rand_score(classes, labels)),
     }
     if probabilities is not None and probabilities.shape[1] == 2 and classes.max() == 1:

@@ -81,6 +81,8 @@ class Summary(TypedDict):
     tree: NotRequired[list[BranchRecord]]
     n_known: NotRequired[int]
     n_rows_fitted: NotRequired[int]
+    n_test_rows: NotRequired[int]
+    train_metrics: NotRequired[Scores]
     n_clusters_choice: NotRequired[Choice]
     noise_columns: NotRequired[list[str]]
     text_model: NotRequired[dict[str, str]]

@@ -185,9 +185,12 @@ class Result:
 
     @cached_property
     def heatmap(self) -> np.ndarray | None:
-        """Which steps mattered, for series that were fine-tuned."""
-        has_heatmap = self.kind.timed and self.model.stages_.finetune is not None
-        return self.model.heatmap(self.dataset.rows) if has_heatmap else None
+        """Which steps mattered, for series that were fine-tuned or whose encoder asks for it."""
+        stages = self.model.stages_
+        has_heatmap = stages.finetune is not None or (
+            stages.encoder is not None and stages.encoder.has_heatmap
+        )
+        return self.model.heatmap(self.dataset.rows) if self.kind.timed and has_heatmap else None
 
     @cached_property
     def drift(self) -> Drift:

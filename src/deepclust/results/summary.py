@@ -38,7 +38,7 @@ def summarise(result: Result) -> Summary:
         structure=model.structure_,
         has_structure=model.structure_ == "separate",
         verdict=MEANINGS.get(model.structure_, UNKNOWN_STRUCTURE),
-        metrics=_scores(result),
+        metrics=scores(result),
         stages=model.plan_,
         cached=model.cached_,
         hardware=model.hardware_,
@@ -141,11 +141,12 @@ def _status(model: DeepClustering) -> str:
     return f"{n_empty} of {model.n_clusters_} clusters ended empty" if n_empty else "ok"
 
 
-def _scores(result: Result) -> Scores:
+def scores(result: Result) -> Scores:
+    """Return the scores against any true labels, and those that need none."""
     batch = result.batch
-    scores = against_truth(result.truth, batch.labels, batch.probabilities)
+    found = against_truth(result.truth, batch.labels, batch.probabilities)
     rows = scored_rows(batch.labels)
-    return scores | label_free(result.spaces(rows) if len(rows) else {"input": rows}, batch.labels[rows])
+    return found | label_free(result.spaces(rows) if len(rows) else {"input": rows}, batch.labels[rows])
 
 
 def _noise_columns(result: Result, kept: np.ndarray) -> list[str]:
@@ -177,7 +178,7 @@ def _fine_tuning(result: Result) -> FineTuning | None:
 
 def _snapshot(result: Result, assignments: np.ndarray) -> Scores:
     labels = assignments.argmax(axis=1)
-    scores: Scores = against_truth(result.truth, labels, assignments)
+    found: Scores = against_truth(result.truth, labels, assignments)
     rows = scored_rows(labels)
-    scores |= label_free({"input": result.batch.prepared[rows]}, labels[rows])
-    return scores | {"cluster_sizes": np.bincount(labels, minlength=assignments.shape[1]).tolist()}
+    found |= label_free({"input": result.batch.prepared[rows]}, labels[rows])
+    return found | {"cluster_sizes": np.bincount(labels, minlength=assignments.shape[1]).tolist()}

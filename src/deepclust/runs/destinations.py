@@ -27,6 +27,7 @@ FIGURES = (
 JOINED = tuple(f"joined.{suffix}" for suffix in ("csv", "tsv", "xlsx", "xlsm", "parquet", "json", "jsonl"))
 OUTPUTS = (
     "labels.csv",
+    "test_labels.csv",
     *(f"model/{name}" for name in MODEL_FILES),
     "report.html",
     *(f"figures/{name}.png" for name in FIGURES),

@@ -19,8 +19,9 @@ from deepclust.kinds.streams import Stream
 from deepclust.pipeline import DeepClustering
 from deepclust.progress import watcher, watching
 from deepclust.report.explanation import Explanation
-from deepclust.results.records import BranchRecord, ClusterRecord, Record, is_finished, read_result
+from deepclust.results.records import BranchRecord, ClusterRecord, Record, Summary, is_finished, read_result
 from deepclust.results.result import Result
+from deepclust.results.summary import scores
 from deepclust.runs.destinations import OUTPUTS, claimed, pictured_runs, written_files
 from deepclust.runs.labelling import label_all, numbered_by_size
 from deepclust.runs.outputs import write_model, write_report
@@ -186,7 +187,10 @@ class Job:
         if not (self.in_sweep and self.settings["data"].get("path")):  # A sweep's files may share a name.
             self._origin["data"] = dataset.name
         stages = [getattr(model, name) for name in ("kind", "prepare", *SLOTS)]
-        self._origin["data_fingerprint"] = fingerprint(dataset.rows, dataset.labels)[:FINGERPRINT_LENGTH]
+        content = [dataset.rows, dataset.labels]
+        if dataset.test:
+            content += [dataset.test.rows, dataset.test.labels]
+        self._origin["data_fingerprint"] = fingerprint(*content)[:FINGERPRINT_LENGTH]
         self._origin["code_fingerprint"] = fingerprint(own_code(), versions(), stages)[:FINGERPRINT_LENGTH]
 
     def _is_done(self, earlier: Record) -> bool:
@@ -217,6 +221,8 @@ class Job:
         watcher().stage("report")
         explanation = Explanation(result)
         summary = explanation.summary
+        if result.dataset.test:
+            summary = _with_test_part(summary, result.model, result.dataset.test, folder)
         clusters = explanation.full_summary["clusters"]
         write_model(result, self.settings["data"], folder)
         if self.report:
@@ -273,6 +279,17 @@ class Job:
         seconds = {"total": time.perf_counter() - self.start, **(seconds or {})}
         timing = {"seconds": {name: round(value, 3) for name, value in seconds.items()}}
         return summary | timing | self._origin | {"versions": versions(), "finished": time.time()}
+
+
+def _with_test_part(summary: Summary, model: DeepClustering, test: Dataset, folder: Path) -> Summary:
+    """Label the test part in test_labels.csv, and return the summary with its scores in the first place."""
+    tested = Result.of(model, test, check=False)
+    label_all(model, Stream.of(test), folder / "test_labels.csv", known=tested)
+    return summary | {
+        "metrics": scores(tested),
+        "train_metrics": summary["metrics"],
+        "n_test_rows": len(test.rows),
+    }
 
 
 def _tell_notes(dataset: Dataset) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from deepclust.errors import InputError, suggest
 from deepclust.io.dataset import Dataset
 from deepclust.kinds.text.kind import Text
-from deepclust.methods import DCN, DEC, DECDA, DTC, IDEC, N2D, AutoCluster, VaDE
+from deepclust.methods import DCN, DEC, DECDA, DTC, IDEC, N2D, SCAN, TURTLE, AutoCluster, VaDE
 from deepclust.pipeline import DeepClustering, load
 from deepclust.runs.destinations import model_folder
 from deepclust.stages.prepare import Prepare
@@ -22,6 +22,8 @@ METHODS = {
     "dcn": DCN,
     "vade": VaDE,
     "dec_da": DECDA,
+    "scan": SCAN,
+    "turtle": TURTLE,
 }
 BASELINES = ("kmeans", "gmm", "kshape")
 """These clusterers work on the prepared input, with no encoder."""

@@ -29,7 +29,7 @@ def write_model(result: Result, data_settings: dict[str, object], folder: Path) 
 
 
 def write_report(explanation: Explanation, folder: Path) -> None:
-    """Write report.html and figures/, and heatmap.npy for series that were fine-tuned."""
+    """Write report.html and figures/, and heatmap.npy if the result has one."""
     result = explanation.result
     if result.heatmap is not None:
         np.save(folder / "heatmap.npy", result.heatmap[result.dataset.input_order])

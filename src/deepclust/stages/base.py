@@ -21,7 +21,7 @@ GRID = Need("images or series")
 SMALL_IMAGES = Need(f"images of at most {SMALL_IMAGE_SIDE} pixels a side")
 
 INPUT = Need("the input itself", "Leave out the encoder and the manifold.")
-NETWORK = Need("a network to tune", "Choose the mlp, vae, convolutional or temporal encoder.")
+NETWORK = Need("a network to tune", "Choose the mlp, vae, convolutional, temporal or dilated encoder.")
 DECODER = Need("a decoder", "Choose an autoencoder, or fine-tuning that does not reconstruct.")
 POSTERIOR = Need("codes that have a variance", "Use the vae encoder.")
 SERIES_CODE = Need("a code that is a series", "Use the temporal encoder, or another distance.")

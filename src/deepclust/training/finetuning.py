@@ -40,8 +40,12 @@ class Batch:
     def __init__(self, phase: "TuningPhase", positions: Tensor) -> None:
         self._phase = phase
         self.positions = positions
-        self.rows = phase.autoencoder.augment(phase.rows[positions])
+        self.rows = self.rows_at(positions)
         self.likelihood = phase.autoencoder.likelihood
+
+    def rows_at(self, positions: Tensor) -> Tensor:
+        """Return any rows of the data set, such as the batch's neighbours."""
+        return self._phase.autoencoder.augment(self._phase.rows[positions])
 
     def encode(self, rows: Tensor) -> Tensor:
         """Return the codes of any rows, such as another view of the batch."""
@@ -110,7 +114,7 @@ class TuningPhase(Phase):
         return -1 if self.converged else None
 
     def on_train_end(self) -> None:
-        if not self.converged:
+        if self.tuner.tunes_encoder and not self.converged:
             self.refresh()  # The last steps may have emptied a cluster.
 
     @torch.no_grad()

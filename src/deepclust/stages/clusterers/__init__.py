@@ -5,6 +5,7 @@ from deepclust.stages.clusterers.consensus import Consensus
 from deepclust.stages.clusterers.gmm import GMM
 from deepclust.stages.clusterers.kmeans import KMeans
 from deepclust.stages.clusterers.kshape import KShape
+from deepclust.stages.clusterers.leiden import Leiden
 from deepclust.stages.clusterers.transductive import HDBSCAN, Agglomerative, Spectral
 
 __all__ = [
@@ -16,5 +17,6 @@ __all__ = [
     "Consensus",
     "KMeans",
     "KShape",
+    "Leiden",
     "Spectral",
 ]

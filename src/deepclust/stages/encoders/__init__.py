@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from deepclust.stages.encoders.contrastive import Contrastive
     from deepclust.stages.encoders.convolutional import Convolutional, Warped
     from deepclust.stages.encoders.dense import MLP, VAE, PlainVAE
+    from deepclust.stages.encoders.dilated import Dilated
     from deepclust.stages.encoders.directions import Directions
     from deepclust.stages.encoders.features import Kernels, Orientations
     from deepclust.stages.encoders.informative import Informative
@@ -23,6 +24,7 @@ __all__ = [
     "Backbone",
     "Contrastive",
     "Convolutional",
+    "Dilated",
     "Directions",
     "Encoder",
     "Informative",

@@ -20,6 +20,8 @@ class Encoder(Stage):
     """
     seeded: ClassVar[bool] = True
     """False if the codes do not depend on the seed, so that all seeds share one cache entry."""
+    has_heatmap: ClassVar[bool] = False
+    """True if a result on series gets a heatmap even with no fine-tuning."""
 
     def preparation(self) -> dict[str, object]:
         """Return the settings of `Prepare` that it decides."""

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import torch
@@ -47,6 +47,8 @@ class Tuner(Stage):
     ----------
     encoder_
         The fine-tuned autoencoder.
+    tunes_encoder
+        False if the codes stay as they are. They are then refreshed only once.
     initial_, state_
         What `start` gave, as arrays, before and after training.
     stop_reason_, steps_
@@ -66,6 +68,7 @@ class Tuner(Stage):
     slot = "finetune"
     gives = (CENTRES,)
     uses_torch = True
+    tunes_encoder: ClassVar[bool] = True
 
     def needs(self) -> tuple[Need, ...]:
         return (NETWORK,)
@@ -112,13 +115,16 @@ class Tuner(Stage):
         )
         epoch = math.ceil(len(values) / self.batch_size)
         interval = self.refresh_interval or min(max(epoch, MIN_INTERVAL), MAX_INTERVAL)
+        if not self.tunes_encoder:
+            interval = self.max_steps
         phase = TuningPhase(self, encoder, state, values, schedule, context, refresh_interval=interval)
         self.curves_ = {"finetune": phase.fit()}
         self.stop_reason_ = "converged" if phase.converged else "step limit"
         self.steps_ = phase.global_step
         self.revived_ = phase.revived
         self.state_ = weights_of(state)
-        self.encoder_ = copy.copy(encoder).keep(phase.encoder, phase.decoder)
+        if self.tunes_encoder:
+            self.encoder_ = copy.copy(encoder).keep(phase.encoder, phase.decoder)
         return self
 
     def assignments(self, codes: np.ndarray, device: Device = "cpu", *, initial: bool = False) -> np.ndarray:
