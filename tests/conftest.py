@@ -178,3 +178,36 @@ def tickets():
 def tiny_encoder(tmp_path_factory):
     words = " ".join([*TOPICS.values(), FILLERS, OFF_TOPIC]).split()
     return word_averager(tmp_path_factory.mktemp("encoder"), words)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Open a report or the explorer. No script may fail, and no request may go anywhere else."""
+    contexts, problems = [], []
+
+    def open_(address, width=1300, **options):
+        url = address if address.startswith("http") else Path(address).resolve().as_uri()
+        allowed = ("data:", "blob:", url.partition("?")[0])
+        contexts.append(browser.new_context(viewport={"width": width, "height": 800}, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("request", lambda request: request.url.startswith(allowed) or problems.append(request.url))
+        page.goto(url)
+        page.wait_for_selector("[data-ready]")
+        return page
+
+    yield open_
+    for context in contexts:
+        context.close()
+    assert not problems

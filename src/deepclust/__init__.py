@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from deepclust.explorer.server import Explorer, explore
     from deepclust.io.dataset import Dataset
     from deepclust.io.series.recordings import windows
     from deepclust.methods import DCN, DEC, DECDA, DTC, IDEC, N2D, SCAN, TURTLE, AutoCluster, VaDE
@@ -27,10 +28,12 @@ __all__ = [
     "Dataset",
     "DeepClustering",
     "Explanation",
+    "Explorer",
     "Guide",
     "VaDE",
     "edit",
     "explain",
+    "explore",
     "load",
     "refit",
     "windows",
@@ -39,9 +42,11 @@ _HOMES = {
     "Dataset": "io.dataset",
     "DeepClustering": "pipeline",
     "Explanation": "report.explanation",
+    "Explorer": "explorer.server",
     "Guide": "results.guide",
     "edit": "results.editing",
     "explain": "report.explanation",
+    "explore": "explorer.server",
     "load": "pipeline",
     "refit": "results.refitting",
     "windows": "io.series.recordings",

@@ -1,9 +1,9 @@
 """The look that all figures share. Matplotlib is imported late, so that a model predicts without it."""
 
+import colorsys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -23,13 +23,40 @@ _STYLE = {
 }
 
 
-@cache
-def colour(cluster: int) -> str:
-    """Return a cluster's colour; noise is black."""
-    from matplotlib import colormaps, colors
+PALETTE = (
+    "#2f7fc1",
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#7cc7ee",
+    "#c44e00",
+    "#6447b0",
+    "#d9cf45",
+    "#7a5634",
+    "#8fa8a3",
+)
+"""After Okabe and Ito's colours, which colour-blind readers can tell apart, for light and dark pages."""
+GOLDEN_TURN = 0.382
+"""Further hues each lie this share of the circle on, so that none comes again."""
+LIGHTNESSES, SATURATION = (0.42, 0.7, 0.56), 0.55
 
-    darker_first = 2 * (cluster % 10) + cluster // 10 % 2
-    return "#000000" if cluster < 0 else colors.to_hex(colormaps["tab20"](int(darker_first)))
+
+def colour(cluster: int) -> str:
+    """Return a cluster's colour; noise is grey."""
+    if cluster < len(PALETTE):
+        return "#777777" if cluster < 0 else PALETTE[cluster]
+    shares = colorsys.hls_to_rgb(
+        cluster * GOLDEN_TURN % 1, LIGHTNESSES[cluster % len(LIGHTNESSES)], SATURATION
+    )
+    return "#" + bytes(round(255 * each) for each in shares).hex()
+
+
+def can_draw(text: str) -> bool:
+    """Say whether the figures' font has all of a text's characters. Any other would be an empty box."""
+    from matplotlib import font_manager
+
+    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    return all(font.get_char_index(ord(character)) for character in text)
 
 
 @contextmanager

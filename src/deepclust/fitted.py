@@ -59,6 +59,7 @@ class Fitted(TransformerMixin):
         placed_: np.ndarray | None
         knowledge_: Knowledge | None
         changes_: list[Change] | None
+        earlier_sizes_: list[int] | None
         initial_probabilities_: np.ndarray | None
         rows_fingerprint_: str | None
 
@@ -176,6 +177,7 @@ class Fitted(TransformerMixin):
             return model
         model.stages_ = replace(self.stages_, chosen=self.levels_.index(n_clusters))
         model.changes_ = None
+        model.earlier_sizes_ = None
         if hasattr(self, "codes_"):
             model.label_again()
         else:  # A loaded model has no rows to work that out from.

@@ -125,6 +125,7 @@ class Guider(Generic[Model]):
         """Bring what the model says of its clusters and its input up to date."""
         model.choice_ = None
         model.changes_ = None
+        model.earlier_sizes_ = None
         model.find_keywords(self.rows)
         if self._on_columns:
             model.preparer_ = copy.copy(model.preparer_)

@@ -102,6 +102,8 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         fine-tuning. Like the probabilities, they are not saved.
     changes_
         After `edit` or `refit`, the clusters that are new, gone, split or merged.
+    earlier_sizes_
+        After `refit`, how many rows each number had in the earlier model.
     reading_
         How the command line read the training file, so that it reads new ones alike.
     initial_probabilities_
@@ -240,6 +242,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         self.cached_ = runner.cached
         self.hardware_ = runner.hardware.summary()
         self.changes_ = None
+        self.earlier_sizes_ = None
         self.knowledge_ = None
 
     def _keep_description(self, kind: Kind, rows: Rows, fit: Fit) -> None:

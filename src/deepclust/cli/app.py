@@ -145,7 +145,7 @@ def edit(
     split: Annotated[
         list[str] | None, Option(help="4 splits it in two, and 4:3 in three. Repeatable.")
     ] = None,
-    data: Annotated[Path | None, Option(help="The file that was clustered, if it has moved.")] = None,
+    data: options.Data = None,
     text_model: options.TextModel = None,
     trust: options.Trust = None,
     join: options.Join = False,
@@ -174,6 +174,21 @@ def edit(
         join=join,
         overwrite=overwrite,
     )
+
+
+@app.command()
+def explore(
+    result: Annotated[Path, Argument(help="The folder of an earlier run. It stays as it is.")],
+    port: Annotated[int, Option(min=0, max=65_535, help="The port to listen on. Default: any free one.")] = 0,
+    browser: Annotated[bool, Option(help="Whether to open the page in your browser.")] = True,
+    data: options.Data = None,
+    text_model: options.TextModel = None,
+    trust: options.Trust = None,
+) -> None:
+    """Look into a result, correct it and answer its questions, in the browser."""
+    from deepclust.cli import commands
+
+    commands.explore(result, port, browser=browser, data=data, trusted=trust or [], text_model=text_model)
 
 
 @app.command()

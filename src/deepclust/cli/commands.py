@@ -1,7 +1,9 @@
-"""What `cluster`, `predict` and `edit` do once their arguments are parsed: call `runs`, and print."""
+"""What the commands on a file or a result do once their arguments are parsed: call `runs`, and print."""
 
 import sys
+import webbrowser
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -83,6 +85,23 @@ def edit(
         edits += [Merge(merge), Split(split), Rename(names)]
         outcome = edit_result(old, folder, edits, read_named=_read_named, **settings)
     show_outcome(outcome, folder)
+
+
+def explore(result: Path, port: int, *, browser: bool, **opening: Any) -> None:
+    """Serve a result until the user stops it. The keywords are those of `open_result`."""
+    from deepclust.explorer.server import Explorer
+
+    sys.path.append(str(Path.cwd()))
+    with showing_progress(quiet=True):
+        explorer = Explorer(result, port, read_named=_read_named, **opening)
+    with explorer, suppress(KeyboardInterrupt):
+        print(explorer.url, flush=True)
+        print(
+            "Press Ctrl-C to stop. Unsaved changes are kept for the next time.", file=sys.stderr, flush=True
+        )
+        if browser:
+            webbrowser.open(explorer.url)
+        explorer.wait()
 
 
 def _read_named(record: Record) -> Dataset:

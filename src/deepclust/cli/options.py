@@ -22,6 +22,7 @@ Id = Annotated[str | None, Option("--id", help="The column that names each row o
 Join = Annotated[
     bool, Option("--join", help="Write the labels beside your own columns, in the input's format.")
 ]
+Data = Annotated[Path | None, Option(help="The file that was clustered, if it has moved.")]
 Trust = Annotated[list[str] | None, Option(help="A class of your own that the model may build.")]
 Out = Annotated[Path | None, Option(help="The folder to write. Default: a new one under outputs/.")]
 Count = Annotated[

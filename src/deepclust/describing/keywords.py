@@ -8,6 +8,7 @@ import regex
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
+from deepclust.describing.measures import Measure
 from deepclust.describing.profiles import Profile
 from deepclust.describing.rules import Condition, best_rule
 from deepclust.rows import MIN_SHARED
@@ -78,8 +79,7 @@ def topic_profiles(texts: Sequence[str], labels: np.ndarray, clusters: Iterable[
     vocabulary = sorted({word for words in found.values() for word in words})
     if not vocabulary:
         return {}
-    counter = CountVectorizer(analyzer=words_of, binary=True, vocabulary=vocabulary)
-    has_word = dict(zip(vocabulary, csr_array(counter.transform(texts).T, dtype=bool), strict=True))
+    has_word = _presence(texts, vocabulary)
     profiles = {}
     for cluster in filter(found.get, clusters):
         words = found[cluster]
@@ -88,6 +88,17 @@ def topic_profiles(texts: Sequence[str], labels: np.ndarray, clusters: Iterable[
         rule = best_rule(conditions, labels == cluster, join="or")
         profiles[cluster] = Profile(_about(words), rule, shareable_description=_about(common))
     return profiles
+
+
+def _presence(texts: Sequence[str], words: list[str]) -> dict[str, csr_array]:
+    counter = CountVectorizer(analyzer=words_of, binary=True, vocabulary=words)
+    return dict(zip(words, csr_array(counter.transform(texts).T, dtype=bool), strict=True))
+
+
+def word_measures(texts: Sequence[str], words: list[str]) -> list[Measure]:
+    """Return for each word a measure that is 1 in the texts that have it, and else 0."""
+    has_word = _presence(texts, words) if words else {}
+    return [Measure(f'has "{word}"', each.toarray().ravel().astype(float)) for word, each in has_word.items()]
 
 
 def _about(words: list[str]) -> str:

@@ -1,7 +1,9 @@
 """Something that every row has, in the user's own units, and how its values are written."""
 
+import itertools
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
@@ -40,12 +42,15 @@ class Measure:
         A date counts days since 1970, a clock seconds since midnight, and a duration seconds.
     unit
         What is written after a number.
+    short_name
+        What stands for a long name in a phrase, if its start will not do.
     """
 
     name: str
     values: np.ndarray
     scale: Scale = "number"
     unit: str = ""
+    short_name: str = ""
 
     def at(self, rows: np.ndarray) -> "Measure":
         """Return the measure of some of the rows."""
@@ -54,7 +59,9 @@ class Measure:
     @property
     def title(self) -> str:
         """Its name, to start a phrase with."""
-        return f"column {self.name}" if self.name.isdecimal() else short(self.name, MAX_TITLE)
+        if self.name.isdecimal():
+            return f"column {self.name}"
+        return self.short_name or short(self.name, MAX_TITLE)
 
     @cached_property
     def known(self) -> np.ndarray:
@@ -117,6 +124,23 @@ class Measure:
     def bracketed(self, quartiles: np.ndarray) -> str:
         """Return the second of three quartiles, with the others in brackets."""
         return "{1} ({0} to {2})".format(*map(self.spelt, quartiles))
+
+
+def short_names(names: Sequence[str], width: int = MAX_TITLE) -> dict[str, str]:
+    """Return, for each long name that starts like another, a name that begins where the two differ."""
+    ordered = sorted(name for name in names if len(name) > width / 2)
+    shared = [_shared_start(*pair) for pair in itertools.pairwise(["", *ordered, ""])]
+    found = {}
+    for name, with_neighbours in zip(ordered, itertools.pairwise(shared), strict=True):
+        start = name.rfind(" ", 0, max(with_neighbours) + 1) + 1 or max(with_neighbours) - width // 4
+        if len(name) > width and max(with_neighbours) >= width / 2:
+            found[name] = "…" + short(name[start:], width)
+    return found
+
+
+def _shared_start(first: str, second: str) -> int:
+    differences = (place for place, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1])
+    return next(differences, min(len(first), len(second)))
 
 
 def moment(days: np.ndarray | float) -> np.ndarray:

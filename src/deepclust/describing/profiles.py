@@ -100,12 +100,12 @@ def _described_by(traits: list[Trait]) -> Profile:
     )
 
 
-def told_apart(descriptions: dict[int, str], examples: dict[int, Any]) -> dict[int, str]:
+def told_apart(descriptions: dict[int, str], examples: dict[int, str]) -> dict[int, str]:
     """Return descriptions that all differ.
 
-    One that is empty or shared gains its example row, or its number.
+    One that is empty or shared gains its example row's name, or its number.
     """
-    like_rows = {cluster: f"like row {short(row, MAX_SHOWN_ID)}" for cluster, row in examples.items()}
+    like_rows = {cluster: f"like {short(row, MAX_SHOWN_ID)}" for cluster, row in examples.items()}
     return _extended(_extended(descriptions, like_rows), {})
 
 

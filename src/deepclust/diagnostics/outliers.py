@@ -31,6 +31,10 @@ class Detector(StoredPoints):
         """Return what is odd about each of these rows, or "" where it has nothing to say."""
         return [""] * len(rows)
 
+    def distances(self, rows: np.ndarray) -> np.ndarray:
+        """Return how far each row is from the nearest point that it keeps."""
+        return self.index().nearest(rows, 1)[0][:, 0]
+
 
 class FarRowDetector(Detector):
     """Flags rows that are far from all but a `share` of the training rows. It holds a sample of those.
@@ -185,6 +189,11 @@ class SignalRangeCheck(Detector):
 
     def reasons(self, rows: np.ndarray) -> list[str]:
         return [self._reason(statistics) for statistics in _log_contrast_and_roughness(rows)]
+
+    def distances(self, rows: np.ndarray) -> np.ndarray:
+        """Return how far outside the range each row is."""
+        statistics = _log_contrast_and_roughness(rows)
+        return np.maximum(self.low_ - statistics, statistics - self.high_).max(axis=1).clip(0)
 
     def _reason(self, statistics: np.ndarray) -> str:
         if statistics[0] < min(np.log(2e-3), self.low_[0]):

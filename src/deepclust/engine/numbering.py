@@ -13,11 +13,12 @@ NAME_KEYWORDS = 3
 Change = TypedDict(
     "Change",
     {
-        "change": Literal["new", "gone", "split", "merged"],
+        "change": Literal["new", "gone", "split", "merged", "moved"],
         "cluster": int,
         "name": NotRequired[str],
         "into": NotRequired[int],
         "from": NotRequired[int],
+        "n_rows": NotRequired[int],
     },
 )
 """What an edit or a refit did to one cluster."""

@@ -15,7 +15,7 @@ from deepclust.io.decoding import printable_name
 from deepclust.rows import Rows, check_size, joined, taken
 
 MAX_RANGES, MAX_LISTED_LINES = 100, 100_000
-_EACH_ROW = ("rows", "labels", "known", "ids", "lines", "extras", "times", "spans")
+_EACH_ROW = ("rows", "labels", "known", "ids", "lines", "extras", "ignored", "times", "spans")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +40,8 @@ class Dataset:
         The names of series' channels, and how the file spelt their readings.
     extras
         Columns to profile the clusters by.
+    ignored
+        The columns that play no part, if the reader was asked to keep them.
     times, time_name, time_scale
         Each series' first and last time, and what the times are.
     spans
@@ -65,6 +67,7 @@ class Dataset:
     channels: list[str] = field(default_factory=list)
     parsers: dict[str, Any] = field(default_factory=dict)
     extras: pd.DataFrame | None = None
+    ignored: pd.DataFrame | None = None
     times: np.ndarray | None = None
     time_name: str = "step"
     time_scale: Scale = "number"
@@ -84,6 +87,19 @@ class Dataset:
     def row_ids(self) -> np.ndarray:
         """Each row's ID."""
         return np.arange(len(self.rows)) if self.ids is None else self.ids
+
+    def row_name(self, position: int) -> str:
+        """Return what to call a row: by its ID, or if it has none of its own, by its line in the file.
+
+        Parameters
+        ----------
+        position
+            The row's, from 0.
+        """
+        own = position if self.ids is None else self.ids[position]
+        if isinstance(own, str):
+            return own
+        return f"row {own}" if self.lines is None else f"line {self.lines[position]}"
 
     @property
     def input_order(self) -> np.ndarray:

@@ -39,6 +39,8 @@ class ReadOptions(Settings):
         Settle what the file itself leaves open.
     new
         The file is for a fitted model, so it may lack columns that the model does not use.
+    keeps_ignored
+        Whether to keep the columns that play no part, for the user to look at.
     required
         The columns that even such a file must have, as the user has just named them.
     channels, parsers
@@ -60,6 +62,7 @@ class ReadOptions(Settings):
     decimal: Literal[".", ","] | None = None
     dayfirst: bool | None = None
     new: bool = False
+    keeps_ignored: bool = False
     required: Sequence[ColumnName] = ()
     channels: Sequence[str] = ()
     parsers: Mapping[str, ColumnParser] | None = None

@@ -111,6 +111,7 @@ def set_apart(part: Part, name: str, options: ReadOptions) -> Dataset:
         known=None if known_column is None else first_spellings(Cells(table[known_column])),
         ids=table.index.to_numpy() if id_column is None else _ids(table[id_column]),
         extras=table[list(dict.fromkeys(described))] if described else None,
+        ignored=table[[name for name in table if name in ignored]] if options.keeps_ignored else None,
         lines=part.lines,
         left_out=part.left_out,
         notes=notes,

@@ -111,6 +111,8 @@ def _from_table(path: Path, options: ReadOptions, columns: list[ColumnName]) -> 
         used = [find_column(name, part.rows.columns) for name in columns]
         others = ", ".join(repr(name) for name in part.rows if name not in used)
         notes = [f"Only the text counts, and not {others}."] if others and not options.new else []
+        if part.ignored is not None:
+            part = replace(part, ignored=part.rows.drop(columns=used).join(part.ignored))
         yield replace(part, rows=joined_texts(part.rows, used), channels=used, notes=part.notes + notes)
 
 

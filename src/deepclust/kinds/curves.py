@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from deepclust.describing.measures import DAY, Measure, Scale
+from deepclust.describing.measures import DAY, Measure, Scale, short_names
 from deepclust.drawing import Figure, colour, grid, short
 from deepclust.io.series.resampling import aligned, moments, valid_span
 from deepclust.rows import Rows, sample
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.axis import Axis
 
 MAX_CHANNELS = 12
+MAX_LABEL = 18
 MAX_COLUMNS, N_DRAWN, BAND_ROWS, BAND_STEPS = 4, 3, 500, 1_000
 SAME_START = 0.1
 """Series share an axis of time if their starts lie within this share of their length."""
@@ -60,9 +61,11 @@ class Curves:
         span = valid_span(self.rows[row])
         return span.start, span.stop - 1
 
-    def label(self, channel: int) -> str:
-        """Return a channel's name and unit."""
-        name = short(self.names[channel], 18)
+    def label(self, channel: int, width: int | None = MAX_LABEL) -> str:
+        """Return a channel's name and unit. A name longer than `width` keeps the part that is its own."""
+        name = self.names[channel]
+        if width:
+            name = short(short_names(self.names, width).get(name, name), width)
         unit = self.units[channel]
         return f"{name} ({unit})" if name and unit else name or unit
 

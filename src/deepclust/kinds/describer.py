@@ -1,8 +1,10 @@
 """How a kind of data is put into words and pictures."""
 
 from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from deepclust.describing.measures import Measure
 from deepclust.describing.profiles import Profile, profiles
@@ -19,7 +21,15 @@ MAX_MEASURED_VALUES = 10_000_000
 
 
 class Describer:
-    """What a result and its report ask of a kind of data."""
+    """What a result and its report ask of a kind of data.
+
+    Attributes
+    ----------
+    unit
+        What one row is called.
+    """
+
+    unit: ClassVar[str] = "row"
 
     def describe(self) -> list[tuple[str, ...]]:
         """Return how the input was understood, as lines of a name, a role and a remark."""
@@ -32,6 +42,18 @@ class Describer:
     def details(self, rows: Rows, positions: np.ndarray) -> list[dict[str, str]]:
         """Return what the report shows of each of these rows, beside its ID."""
         return [{} for _ in positions]
+
+    def cells(self, rows: Rows) -> pd.DataFrame:
+        """Return all that the explorer shows, searches and downloads of each row."""
+        return pd.DataFrame(self.details(rows, np.arange(len(rows))), range(len(rows)))
+
+    def previews(self, values: np.ndarray, side: int) -> list[dict[str, Any]]:
+        """Return for each prepared row a "picture" of at most `side` pixels, or "curves", or nothing."""
+        return [{} for _ in values]
+
+    def keyword_measures(self, rows: Rows, words: list[str]) -> list[Measure]:
+        """Return whether each row has each of these words, if rows have words."""
+        return []
 
     def measures(self, data: Dataset) -> list[Measure]:
         """Return facts about each row in the user's own units, always in the same order."""

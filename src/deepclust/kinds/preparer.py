@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from sklearn.base import clone
 
 from deepclust.errors import InputError
 from deepclust.geometry.spaces import Metric
@@ -115,6 +116,10 @@ class Preparer:
 
     def check_batch(self, rows: Rows) -> None:
         """Raise `InputError` if new rows, taken together, are not what the model was fitted on."""
+
+    def successor(self) -> Self:
+        """Return the unfitted kind that a refit starts from."""
+        return clone(self)
 
     def settled(self, rows: Rows) -> dict[str, Any]:
         """Return the settings of `Prepare` under which a refit on these rows makes the same choices."""

@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from deepclust.describing.drift import Drift
@@ -18,6 +19,7 @@ from deepclust.io.dataset import Dataset
 from deepclust.io.frames import named_frame
 from deepclust.pipeline import DeepClustering
 from deepclust.report.wording import changes, remarks
+from deepclust.results.contrasting import contrast
 from deepclust.results.labels import NAME_POSITION, label_table, names_of
 from deepclust.results.records import Summary
 from deepclust.results.result import Result
@@ -166,6 +168,27 @@ class Explanation:
     def drift(self) -> Drift:
         """How these rows differ from those that the model was fitted on."""
         return self.result.drift
+
+    def contrast(self, rows: Any, others: Any = None) -> pd.DataFrame:
+        """Return the columns that set some rows apart most, with their values `here` and `elsewhere`.
+
+        Parameters
+        ----------
+        rows, others : array of int or bool
+            Positions, or a flag for each row, such as ``found.rows["cluster"] == 2``. By default the
+            others are all the rest.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Its `attrs["description"]` says the same in words. For texts, that has the keywords.
+        """
+        positions = np.arange(self.result.counts.n_rows)
+        rest = None if others is None else positions[np.asarray(others)]
+        profile = contrast(self.result, positions[np.asarray(rows)], rest)
+        table = pd.DataFrame(map(vars, profile.traits), columns=["column", "here", "elsewhere"])
+        table.attrs["description"] = profile.description
+        return table.set_index("column")
 
     def plot(self, figure: str = "map") -> Figure:
         """Return one of the report's figures.

@@ -2,24 +2,26 @@
 
 import weakref
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
+from sklearn.linear_model import LinearRegression
 
-from deepclust.drawing import colour, grid, short
+from deepclust.drawing import can_draw, colour, grid, short
+from deepclust.geometry.neighbours import NeighbourInterpolation
 from deepclust.geometry.spaces import Space
 from deepclust.results.result import MAX_DRAWN_CLUSTERS, Result
 from deepclust.rows import flat, sample
 from deepclust.stages.manifolds import Forces
 from deepclust.stages.manifolds.base import fit_manifold
 
-MAP_ROWS, MAX_OUTLIERS, MIN_EACH = 4_000, 300, 20
-"""The map has a sample of all rows, a sample of the outliers, and some rows of every cluster."""
+MAP_ROWS, MAX_OUTLIERS, MIN_EACH = 4_000, 500, 20
+"""The map has a sample of all rows, the worst outliers, and some rows of every cluster."""
 N_COMPONENTS, N_PLANES = 12, 500
 MAP_NEIGHBOURS, MAP_STEPS = 15, 600
+EDGES = (2, 98)
 MAX_NAMED_CLUSTERS = 12
 MAX_PLAIN_COLUMNS = 9
 """A table with no more columns is drawn as it is, if its clusters were found there."""
@@ -49,7 +51,7 @@ def flat_view(points: np.ndarray, labels: np.ndarray, is_inlier: np.ndarray) -> 
 
 
 class Map:
-    """A sample of the rows, with some of every cluster and of the outliers.
+    """A sample of the rows, with some of every cluster, the typical ones and the worst outliers.
 
     Attributes
     ----------
@@ -62,11 +64,9 @@ class Map:
     def __init__(self, result: Result) -> None:
         self.result = result
         batch = result.batch
-        groups = [(np.arange(len(batch.labels)), MAP_ROWS), (np.flatnonzero(batch.outliers), MAX_OUTLIERS)]
-        groups += [(rows, MIN_EACH) for rows in result.members.values()]
-        self.shown = np.unique(
-            np.concatenate([rows[sample(len(rows), most, seed=0)] for rows, most in groups])
-        )
+        groups = [sample(len(batch.labels), MAP_ROWS, seed=0), result.worst_outliers[:MAX_OUTLIERS]]
+        groups += [rows[sample(len(rows), MIN_EACH, seed=0)] for rows in result.members.values()]
+        self.shown = np.unique(np.concatenate([*groups, *result.typical.values()]))
         self.labels = batch.labels[self.shown]
         self.outliers = batch.outliers[self.shown]
         self.space, self.is_on_manifold = self._points()
@@ -86,12 +86,37 @@ class Map:
         view = flat_view(points, self.labels, ~self.outliers)
         usual = view if self.outliers.all() else view[~self.outliers]
         middle = (usual.min(axis=0) + usual.max(axis=0)) / 2
-        return (50 + 88 * (view - middle) / (np.ptp(usual, axis=0) + 1e-12)).clip(2, 98)
+        return (50 + 88 * (view - middle) / (np.ptp(usual, axis=0) + 1e-12)).clip(*EDGES)
 
     @cached_property
     def places(self) -> np.ndarray:
         """Where the shown rows are on the map."""
         return self.view(self.space)
+
+    def places_of(self, rows: np.ndarray) -> np.ndarray:
+        """Return where any rows are. One that is not shown goes among the nearest of its cluster that are."""
+        batch = self.result.batch
+        positions = np.searchsorted(self.shown, rows).clip(max=len(self.shown) - 1)
+        places = self.places[positions]
+        is_new = self.shown[positions] != rows
+        if not self.is_on_manifold:  # The view is linear, but for the outliers that are held at its edge.
+            return self._extended(rows) if is_new.any() else places
+        finest = batch.level_labels[:, -1]
+        for cluster in np.unique(finest[rows[is_new]]):
+            is_guide = finest[self.shown] == cluster
+            is_guide |= not is_guide.any()
+            nearest = NeighbourInterpolation().fit(batch.codes[self.shown[is_guide]], self.places[is_guide])
+            is_placed = is_new & (finest[rows] == cluster)
+            places[is_placed] = nearest.transform(batch.codes[rows[is_placed]])
+        return places
+
+    def _extended(self, rows: np.ndarray) -> np.ndarray:
+        is_inside = ((self.places > EDGES[0]) & (self.places < EDGES[1])).all(axis=1)
+        view = LinearRegression().fit(flat(self.space[is_inside]), self.places[is_inside])
+        chunks = np.array_split(rows, 1 + len(rows) // MAP_ROWS)
+        return np.concatenate([view.predict(flat(self.result.batch.codes[each])) for each in chunks]).clip(
+            *EDGES
+        )
 
     def draw(self, axis: Axes, places: np.ndarray, *, names: bool = False) -> None:
         """Draw the rows at these places, with each cluster's number or name on it. Outliers are ringed."""
@@ -100,12 +125,10 @@ class Map:
         axis.scatter(
             places[:, 0], places[:, 1], c=colours, s=size, linewidths=0.6 * self.outliers, edgecolors="black"
         )
+        has_room = names and len(self.result.drawn) <= MAX_NAMED_CLUSTERS
         for cluster in self.result.drawn:
-            named = (
-                names
-                and self.result.names[cluster] != f"cluster {cluster}"
-                and len(self.result.drawn) <= MAX_NAMED_CLUSTERS
-            )
+            name = self.result.names[cluster]
+            named = has_room and name != f"cluster {cluster}" and can_draw(name)
             text = short(self.result.title(cluster)) if named else str(cluster)
             box = {"boxstyle": "round", "facecolor": "white", "alpha": 0.8, "edgecolor": colour(cluster)}
             middle = np.median(places[self.labels == cluster], axis=0)
@@ -113,27 +136,6 @@ class Map:
                 text, tuple(middle), xytext=(0, 8), textcoords="offset points", ha="center", bbox=box
             )
         axis.set(xticks=[], yticks=[], xlim=(0, 100), ylim=(0, 100))
-
-    def points(self) -> dict[str, list[Any]]:
-        """Return what the page's map needs, with a list for each thing that is known of a row."""
-        result = self.result
-        texts = []
-        verdicts = result.verdicts.iloc[self.shown].itertuples()
-        for row, cells in zip(verdicts, result.details(self.shown), strict=True):
-            lines = [f"{result.title(row.cluster)}, confidence {row.confidence:.2f}"]
-            if row.outlier:
-                lines.append(f"outlier: {row.reason}")
-            texts.append("\n".join([*lines, *(f"{name}: {value}" for name, value in cells.items())]))
-        x, y = self.places.round(1).T.tolist()
-        plain = result.baseline.labels[self.shown].tolist()
-        return {
-            "x": x,
-            "y": y,
-            "cluster": self.labels.tolist(),
-            "plain": plain,
-            "outlier": self.outliers.tolist(),
-            "details": texts,
-        }
 
 
 def map_of(result: Result) -> Map:

@@ -1,22 +1,23 @@
 """report.html: one page that holds its own pictures and scripts, and opens offline."""
 
 import base64
-import gzip
 import inspect
 import io
 from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
+from typing import Any
 
-import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from deepclust.drawing import colour, styled
+from deepclust.drawing import styled
 from deepclust.errors import counted
 from deepclust.progress import track
-from deepclust.report import figures, maps, samples
+from deepclust.report import figures, maps, samples, sections
+from deepclust.report.bundle import page_template
 from deepclust.report.timeline import timeline
-from deepclust.report.wording import changes, remarks, tree_lines
+from deepclust.report.views.clusters import clusters_view, table_view
+from deepclust.report.views.colourings import FIXED, by_measure
+from deepclust.report.views.rows import points_view, row_cards
+from deepclust.report.views.timeline import has_timeline, timeline_view
+from deepclust.report.wording import changes, choices, tree_lines
+from deepclust.results.contrasting import Overview
 from deepclust.results.records import Summary
 from deepclust.results.result import Result
 
@@ -33,7 +34,13 @@ DRAWINGS = {
     "walk": samples.walk,
 }
 """Each draws figures/<its name>.png, or nothing where it does not apply. Its docstring is the caption."""
-MAX_OUTLIERS, N_TYPICAL_ROWS = 20, 3
+IN_THE_WORKSPACE = ("map", "timeline")
+"""The page draws these itself."""
+BAND_CAPTION = (
+    "A band holds the middle 80% of the cluster. Where only shapes were compared, it is brought to the level "
+    "and size of the series that is drawn."
+)
+THUMBNAIL_SIDE = 56
 
 
 def pictures(result: Result) -> dict[str, bytes]:
@@ -59,49 +66,53 @@ def shareable_figures(result: Result) -> list[str]:
 
 def render(result: Result, summary: Summary, drawn: Mapping[str, bytes]) -> str:
     """Return the page."""
-    rows = maps.map_of(result)
-    templates = Environment(
-        loader=PackageLoader("deepclust.report", "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-    )
-    flagged = np.flatnonzero(result.batch.outliers)[:MAX_OUTLIERS]
-    said = result.verdicts.iloc[flagged].itertuples()
-    return templates.get_template("report.html.jinja").render(
+    options = result.model.reading_.get("options", {})
+    used, left_out = sections.columns(summary, list(options.get("ignore", ())))
+    return page_template("report.html.jinja", "report").render(
         result=summary,
-        on_manifold=rows.is_on_manifold,
+        unit=result.kind.unit,
         counted=counted,
-        branches=tree_lines(summary),
-        remarks=remarks(summary),
+        remarks=choices(summary),
         changes=changes(summary),
         drift=[] if result.batch.is_training else result.drift.changes,
-        pictures={
-            name: {"data": base64.b64encode(png).decode(), "caption": inspect.getdoc(DRAWINGS[name])}
-            for name, png in drawn.items()
-        },
-        clusters=[
-            {
-                "number": cluster,
-                "title": result.title(cluster),
-                "traits": result.profiles[cluster].traits,
-                "rows": result.details(result.typical[cluster][:N_TYPICAL_ROWS]),
-                **summary["clusters"][cluster],
-            }
-            for cluster in result.members
-        ],
-        points=rows.points(),
-        colours={number: colour(number) for number in (-1, *result.members)},
+        branches=tree_lines(summary),
+        pictures=_figures(result, drawn),
         baseline=result.baseline,
-        roles=summary["columns"],
-        notes=summary["notes"],
-        outliers=list(zip(said, result.details(flagged), strict=True)),
-        plotly=_plotly(),
+        scores=sections.scores(result, summary),
+        method=sections.method(summary),
+        used=used,
+        left_out=left_out,
+        max_columns=sections.MAX_LISTED_COLUMNS,
+        views=_views(result),
     )
 
 
-@cache
-def _plotly() -> str:
-    """Return the plotting library, packed to a third of its size."""
-    script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
-    return base64.b64encode(gzip.compress(script, compresslevel=1, mtime=0)).decode()
+def _figures(result: Result, drawn: Mapping[str, bytes]) -> dict[str, dict[str, str]]:
+    """Return the pictures that the page holds, with captions. Images are on the cards, with their names."""
+    left_out = IN_THE_WORKSPACE + (("typical",) if result.kind.unit == "image" else ())
+    captions = {name: inspect.getdoc(drawing) or "" for name, drawing in DRAWINGS.items()}
+    captions["typical"] += f" {BAND_CAPTION}"
+    return {
+        name: {"data": base64.b64encode(png).decode(), "caption": captions[name]}
+        for name, png in drawn.items()
+        if name not in left_out
+    }
+
+
+def _views(result: Result) -> dict[str, Any]:
+    """Return all that the page's workspace may ask for, of the rows on its map."""
+    layout = maps.map_of(result)
+    shown = layout.shown
+    overview = Overview(result)
+    measures = [*result.kind.measures(result.data.at(shown)), *(each.at(shown) for each in result.described)]
+    by_column = [(each.name, by_measure(each)) for each in measures if each.name in overview.names]
+    colourings = [*((name, colouring(result, shown)) for name, colouring in FIXED.items()), *by_column]
+    return {
+        "points": points_view(result, layout, shown, result.worst_outliers[: maps.MAX_OUTLIERS]),
+        "clusters": clusters_view(result, shown),
+        "cards": row_cards(result, shown, result.details(shown), THUMBNAIL_SIDE),
+        "colourNames": [name for name, _ in colourings],
+        "colourings": [colouring for _, colouring in colourings],
+        "tables": {count: table_view(result, overview, count) for count in result.model.levels_},
+        "timeline": timeline_view(result) if has_timeline(result) else None,
+    }

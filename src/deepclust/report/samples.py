@@ -17,10 +17,7 @@ WALK_STEPS, WALK_SAMPLE = 9, 500
 
 
 def typical(result: Result) -> Figure | None:
-    """Each cluster's most typical members. A band around curves holds the middle 80% of the cluster.
-
-    Where only shapes were compared, the band is brought to the level and size of the series that is drawn.
-    """
+    """Each cluster's most typical members."""
     rows = {cluster: result.typical[cluster] for cluster in result.drawn}
     titles = list(map(result.title, range(len(result.names))))
     if not rows:

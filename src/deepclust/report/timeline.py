@@ -7,11 +7,14 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from deepclust.describing.traits import strengths
 from deepclust.drawing import colour, grid, short
+from deepclust.kinds.curves import MAX_CHANNELS as MEASURED_CHANNELS
 from deepclust.kinds.series.measuring import curves_of
 from deepclust.results.result import Result
 
-MAX_PANELS, MAX_CHANNELS, MAX_KEYS = 8, 3, 18
+MAX_PANELS, MAX_CHANNELS, MAX_KEYS = 8, 4, 18
+MAX_NAME = 60
 MAX_POINTS = 30_000
 BAND_PIXELS, BAND_OPACITY = 2_400, 0.55
 
@@ -22,22 +25,22 @@ def timeline(result: Result) -> Figure | None:
     if data.spans is None or data.times is None:
         return None
     curves = curves_of(data)
-    ids = np.zeros(len(data.rows)) if data.ids is None else data.ids
-    recordings = pd.Series(ids).groupby(ids, sort=False).indices
+    recordings = recordings_of(result)
     shown = list(recordings.items())[:MAX_PANELS]
-    n_channels = min(len(curves.names), MAX_CHANNELS, MAX_PANELS // len(shown))
+    channels = telling_channels(result)[: MAX_PANELS // len(shown)]
+    n_channels = len(channels)
     n_panels = len(shown) * n_channels
-    figure, axes = grid(n_panels, 1, 11, 1 + 1.15 * n_panels)
+    figure, axes = grid(n_panels, 1, 11, 1 + 1.4 * n_panels)
     for (name, windows), panels in zip(shown, axes.reshape(-1, n_channels), strict=True):
         times = data.times[windows]
         band = _band(times, result.batch.labels[windows])
-        for channel, axis in enumerate(panels):
+        for channel, axis in zip(channels, panels, strict=True):
             _draw_channel(axis, [data.rows[window][channel] for window in windows], times, band)
-            axis.set_ylabel(curves.label(channel))
+            axis.set_title(curves.label(channel, MAX_NAME), loc="right")
             axis.xaxis.set_visible(axis is panels[-1])
         curves.mark_times(panels[-1].xaxis)
         _mark_outliers(panels[0], times[result.batch.outliers[windows]].mean(axis=1))
-        panels[0].set_title("" if data.ids is None else short(name, 60), loc="left")
+        panels[0].set_title("" if data.ids is None else short(name, MAX_NAME), loc="left")
     hidden = (
         f" (the first {len(shown)} of {len(recordings):,} recordings)" if len(recordings) > len(shown) else ""
     )
@@ -50,9 +53,25 @@ def timeline(result: Result) -> Figure | None:
     return figure
 
 
+def recordings_of(result: Result) -> dict[str, np.ndarray]:
+    """Return each recording's rows, by its name. A lone recording has none."""
+    ids = np.full(result.counts.n_rows, "") if result.data.ids is None else result.data.ids
+    return {str(name): rows for name, rows in pd.Series(ids).groupby(ids, sort=False).indices.items()}
+
+
+def telling_channels(result: Result) -> list[int]:
+    """Return the channels whose measures set the clusters apart most, in that order."""
+    n_channels = min(len(curves_of(result.data).names), MEASURED_CHANNELS)
+    labels = result.batch.labels[result.kind.measured(result.counts.n_rows)]
+    measures = result.kind.sampled_measures(result.data)
+    telling = np.array([strengths(each, labels, max(labels.max() + 1, 1)).mean() for each in measures])
+    by_channel = telling.reshape(n_channels, -1).max(axis=1)
+    return np.argsort(-by_channel, kind="stable")[:MAX_CHANNELS].tolist()
+
+
 def _draw_channel(axis: Axes, windows: list[np.ndarray], times: np.ndarray, band: np.ndarray) -> None:
     ends = times.min(), times.max()
-    axis.plot(*_trace(windows, times), color="#222", linewidth=0.4)
+    axis.plot(*trace(windows, times), color="#222", linewidth=0.4)
     axis.imshow(band, aspect="auto", extent=(*ends, *axis.get_ylim()), interpolation="nearest")
     axis.set_xlim(ends)
 
@@ -71,7 +90,7 @@ def _band(times: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return to_rgba_array([colour(label) for label in labels[nearest]], BAND_OPACITY * is_covered)[None]
 
 
-def _trace(windows: list[np.ndarray], times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def trace(windows: list[np.ndarray], times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the times and values of one line, broken at pauses. Many windows give just their extremes."""
     only_extremes = sum(map(len, windows)) > MAX_POINTS
     pieces = []

@@ -36,10 +36,26 @@ def _listed(items: Sequence[object]) -> str:
 
 
 def remarks(summary: Summary) -> list[str]:
-    """Return sentences on the choice of a number of clusters, sampling, and columns left out as noise."""
+    """Return the `choices`, and a sentence on any columns that were left out as noise."""
+    noise = summary.get("noise_columns")
+    if not noise:
+        return choices(summary)
+    return [
+        *choices(summary),
+        f"Left out as noise, with one peak and no tie to another column: {_listed(noise)}.",
+    ]
+
+
+def choices(summary: Summary) -> list[str]:
+    """Return sentences on the number of clusters, the levels, known groups and sampling."""
     sentences = []
     choice = summary.get("n_clusters_choice")
-    if choice and choice["reason"]:
+    if choice and choice["choice"] != summary["n_clusters"]:
+        how = "edited" if summary.get("changes") else "taken from another level"
+        sentences.append(
+            f"The fit found {choice['choice']} clusters, and these {summary['n_clusters']} are {how}."
+        )
+    elif choice and choice["reason"] and not summary.get("changes"):
         sentences.append(f"{choice['choice']} clusters are the most distinct: {REASONS[choice['reason']]}.")
         if choice["runners_up"]:
             how = "It was a close choice." if choice["close"] else "The choice was not close."
@@ -52,8 +68,6 @@ def remarks(summary: Summary) -> list[str]:
         )
     if fitted := summary.get("n_rows_fitted"):
         sentences.append(f"All rows are labelled. The fit and its scores are of a random {fitted:,}.")
-    if noise := summary.get("noise_columns"):
-        sentences.append(f"Left out as noise, with one peak and no tie to another column: {_listed(noise)}.")
     return sentences
 
 
@@ -103,6 +117,9 @@ def changes(summary: Summary) -> list[str]:
 
 def _sentence(change: Change, names: list[str]) -> str:
     subject = _called(change["cluster"], change.get("name") or names[change["cluster"]])
+    if change["change"] == "moved":
+        target = _called(change["into"], names[change["into"]])
+        return f"Moved {counted(change['n_rows'], 'row')} from cluster {subject} to cluster {target}."
     if "into" in change:
         return f"Cluster {subject} is merged into cluster {_called(change['into'], names[change['into']])}."
     if "from" in change:

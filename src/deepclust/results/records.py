@@ -19,6 +19,7 @@ class ClusterRecord(TypedDict):
 
     name: str
     size: int
+    earlier_size: NotRequired[int]
     description: NotRequired[str]
     confidence: NotRequired[float]
     rule: NotRequired[str]

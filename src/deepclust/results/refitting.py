@@ -64,8 +64,7 @@ def refit(old: DeepClustering, X: Any, n_clusters: int | str | None = None) -> D
     new.given_names_ = {
         number: old.names_[number] for number in named if number in new.stages_.numbering.numbers
     }
-    new.changes_ = matcher.changes(new)
-    return new
+    return _with_changes(new, matcher)
 
 
 def _refit_guided(new: DeepClustering, matcher: ClusterMatcher, known: np.ndarray | None) -> DeepClustering:
@@ -94,7 +93,13 @@ def _refit_guided(new: DeepClustering, matcher: ClusterMatcher, known: np.ndarra
     new.given_names_ = {
         number: name for number, name in new.given_names_.items() if name != f"cluster {number}"
     }
+    return _with_changes(new, matcher)
+
+
+def _with_changes(new: DeepClustering, matcher: ClusterMatcher) -> DeepClustering:
+    """Return the new model, with what has become of the old clusters, and how many rows those had."""
     new.changes_ = matcher.changes(new)
+    new.earlier_sizes_ = sizes_of(matcher.old.labels_, matcher.numbering.count).tolist()
     return new
 
 
@@ -109,7 +114,7 @@ def _unfitted_like(old: DeepClustering, rows: Any) -> DeepClustering:
     kind = old.preparer_
     prepare = clone(old.prepare or Prepare()).set_params(**kind.settled(kind.rows(rows)))
     trainer = old.trainer and old.trainer.on_this_machine()
-    return clone(old).set_params(kind=clone(kind), prepare=prepare, trainer=trainer)
+    return clone(old).set_params(kind=kind.successor(), prepare=prepare, trainer=trainer)
 
 
 def _is_allowed(count: int, asked: int | str, max_clusters: int | None) -> bool:

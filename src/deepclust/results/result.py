@@ -114,6 +114,22 @@ class Result:
         return verdicts(self.model, self.dataset, self.batch)
 
     @cached_property
+    def reasons(self) -> np.ndarray:
+        """Why each row is an outlier, or "" if it is none."""
+        return self.verdicts["reason"].to_numpy()
+
+    @cached_property
+    def worst_outliers(self) -> np.ndarray:
+        """The outliers' positions, the farthest first. Each goes by its worst rank under any detector."""
+        flagged = np.flatnonzero(self.batch.outliers)
+        ranks = np.full(len(flagged), len(flagged))
+        for detector in self.model.stages_.detectors if len(flagged) else ():
+            points = (self.batch.prepared if detector.on_input else self.batch.codes)[flagged]
+            own_ranks = np.argsort(-detector.distances(points), kind="stable").argsort()
+            ranks = np.where(detector.predict(points), np.minimum(ranks, own_ranks), ranks)
+        return flagged[ranks.argsort(kind="stable")]
+
+    @cached_property
     def members(self) -> dict[int, np.ndarray]:
         """The rows of each cluster but its outliers, unless it has only those."""
         members = {}
@@ -167,7 +183,7 @@ class Result:
         """What sets each cluster apart. No two have the same description."""
         found = self.kind.profiles(self.data, self.batch.labels, self.members)
         profiles = {cluster: found.get(cluster, Profile()) for cluster in self.members}
-        examples = {cluster: self.dataset.row_ids[rows[0]] for cluster, rows in self.typical.items()}
+        examples = {cluster: self.dataset.row_name(rows[0]) for cluster, rows in self.typical.items()}
         texts = told_apart({cluster: each.description for cluster, each in profiles.items()}, examples)
         return {cluster: replace(each, description=texts[cluster]) for cluster, each in profiles.items()}
 
@@ -180,7 +196,7 @@ class Result:
         rows = [{"id": str(each)} for each in self.dataset.row_ids[positions]]
         for source in sources:
             for row, cells in zip(rows, source, strict=True):
-                row |= {f"{name} " if name in row else name: _shown(value) for name, value in cells.items()}
+                row |= {f"{name} " if name in row else name: shown(value) for name, value in cells.items()}
         return rows
 
     @cached_property
@@ -205,7 +221,8 @@ class Result:
         return plain_kmeans(self.batch.prepared, self.batch.labels, self.truth)
 
 
-def _shown(cell: Any) -> str:
-    if pd.isna(cell):
+def shown(cell: Any) -> str:
+    """Return a cell as a page has it."""
+    if pd.isna(cell) is True:
         return ""
     return in_full(cell) if isinstance(cell, float) else short(cell, MAX_SHOWN_CELL)

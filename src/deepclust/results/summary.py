@@ -75,6 +75,8 @@ def cluster_records(result: Result, *, shareable: bool) -> list[ClusterRecord]:
     keywords = result.model.keywords_ if shareable else result.keywords
     sizes = (result.whole_file or result.counts).sizes
     records = [ClusterRecord(name=name, size=int(size)) for name, size in zip(names, sizes, strict=True)]
+    for record, size in zip(records, result.model.earlier_sizes_ or [], strict=False):
+        record["earlier_size"] = size
     for cluster, words in enumerate(keywords):
         records[cluster]["keywords"] = words
         if not shareable:

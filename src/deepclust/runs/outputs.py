@@ -9,7 +9,7 @@ from deepclust.report.explanation import Explanation
 from deepclust.results.answers import write_answers
 from deepclust.results.result import Result
 
-_SPELLING = ("decimal", "dayfirst", "new", "required", "channels", "parsers")
+_SPELLING = ("decimal", "dayfirst", "new", "keeps_ignored", "required", "channels", "parsers")
 LAYOUT = tuple(name for name in vars(ReadOptions()) if name not in _SPELLING)
 """The options that a model keeps of its file. Each column keeps its own spelling."""
 
@@ -20,10 +20,9 @@ def write_model(result: Result, data_settings: dict[str, object], folder: Path) 
     A guided model's answers go beside it.
     """
     dataset = result.dataset
-    saved = result.model.reordered(dataset.input_order)
     options = {name: value for name, value in data_settings.items() if name in LAYOUT}
-    saved.reading_ = {"options": options, "channels": dataset.channels, "parsers": dataset.parsers}
-    saved.save(folder / "model")
+    result.model.reading_ = {"options": options, "channels": dataset.channels, "parsers": dataset.parsers}
+    result.model.reordered(dataset.input_order).save(folder / "model")
     if result.model.knowledge_:
         write_answers(folder / "answers.json", result.model.knowledge_, dataset.row_ids)
 

@@ -13,7 +13,7 @@ from deepclust.kinds.streams import Stream, open_as
 from deepclust.pipeline import DeepClustering
 from deepclust.progress import watcher
 
-_LEARNED_OPTIONS = ("new", "required", "channels", "parsers")
+_LEARNED_OPTIONS = ("new", "keeps_ignored", "required", "channels", "parsers")
 
 
 def checked_fingerprint(source: Path, joined_with: ReadOptions | None = None) -> str:

@@ -76,6 +76,7 @@ class Readings:
             labels=None if table.labels is None else _commonest(table.labels, members),
             known=None if table.known is None else _commonest(table.known, members),
             extras=extras,
+            ignored=None,
             times=np.c_[self.times[first], self.times[last]],
             places=np.array([each.min() for each in members]),
             lines=None if table.lines is None else table.lines[first],

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from deepclust.describing.keywords import keywords, topic_profiles
+from deepclust.describing.keywords import keywords, topic_profiles, word_measures
+from deepclust.describing.measures import Measure
 from deepclust.describing.profiles import Profile
 from deepclust.drawing import short
 from deepclust.errors import InputError
@@ -53,6 +54,10 @@ class UnitVectors(Kind):
         chosen = sample(len(rows), MAX_KEYWORD_ROWS, seed=0)
         texts = self.texts_of(taken(rows, chosen) if isinstance(rows, pd.DataFrame | pd.Series) else rows)
         return [] if texts is None else keywords(texts.tolist(), labels[chosen], n_clusters, fewest_rows)
+
+    def keyword_measures(self, rows: Rows, words: list[str]) -> list[Measure]:
+        texts = self.texts_of(rows)
+        return [] if texts is None else word_measures(texts.tolist(), words)
 
     def profiles(self, data: Dataset, labels: np.ndarray, clusters: Iterable[int]) -> dict[int, Profile]:
         chosen = self.measured(len(labels))
@@ -194,3 +199,8 @@ class Embeddings(UnitVectors):
             return super().details(rows, positions)
         cells = rows.iloc[positions][others[:MAX_SHOWN_COLUMNS]]
         return cells.map(lambda cell: str(cell)[:MAX_SHOWN_CELL]).to_dict("records")
+
+    def cells(self, rows: Rows) -> pd.DataFrame:
+        if not isinstance(rows, pd.DataFrame):
+            return pd.DataFrame(index=range(len(rows)))
+        return rows[[name for name in self.others_ if name in rows]]

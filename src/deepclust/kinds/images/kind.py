@@ -14,6 +14,7 @@ from deepclust.io.images import are_grey_images, image_parts
 from deepclust.io.options import ReadOptions
 from deepclust.kinds.base import Kind
 from deepclust.kinds.describer import Members
+from deepclust.kinds.previews import thumbnail
 from deepclust.rows import as_numbers, dimensions, finite, flat
 from deepclust.stages.base import SMALL_IMAGES, forms
 from deepclust.stages.manifolds import Forces
@@ -39,6 +40,8 @@ class Images(Kind):
 
     crop: bool = True
     contrasting_ground: bool = True
+
+    unit = "image"
 
     def claims(self, path: Path, options: ReadOptions) -> bool:
         return path.is_dir() and not is_parquet_folder(path)
@@ -93,6 +96,11 @@ class Images(Kind):
     def describe(self) -> list[tuple[str, ...]]:
         channels, height, width = self.shape_
         return [(self.name, "grey" if channels == 1 else "colour", f"{width} x {height} pixels")]
+
+    def previews(self, values: np.ndarray, side: int) -> list[dict[str, Any]]:
+        is_scaled = self.prepare_.scale not in ("none", "rms")
+        pictures = (each / (self.prepare_.gain if is_scaled else each.max() or 1) for each in values)
+        return [{"picture": thumbnail(each, side)} for each in pictures]
 
     def draw_rows(self, strips: dict[str, np.ndarray]) -> Figure:
         width = max(map(len, strips.values()))

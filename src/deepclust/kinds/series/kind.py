@@ -23,6 +23,7 @@ from deepclust.io.series.windows import cut, window_advice
 from deepclust.kinds import curves
 from deepclust.kinds.base import Kind
 from deepclust.kinds.describer import Members
+from deepclust.kinds.previews import sparklines
 from deepclust.kinds.series import measuring
 from deepclust.kinds.series.heatmap import occlusion_heatmap, on_own_steps
 from deepclust.rows import Rows, check_bytes, check_size, sample
@@ -146,6 +147,9 @@ class Series(Kind):
 
     def measures(self, data: Dataset) -> list[Measure]:
         return list(measuring.measures(measuring.curves_of(data), self.shape_[1]))
+
+    def previews(self, values: np.ndarray, side: int) -> list[dict[str, Any]]:
+        return [{"curves": each} for each in sparklines(values)]
 
     def reasons(self, data: Dataset, values: np.ndarray, nearest: np.ndarray) -> list[str]:
         own = measuring.curves_of(data)

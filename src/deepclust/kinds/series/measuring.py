@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from deepclust.describing.measures import DAY, Measure, figures, with_unit
+from deepclust.describing.measures import DAY, MAX_TITLE, Measure, figures, short_names, with_unit
+from deepclust.drawing import short
 from deepclust.io.dataset import Dataset
 from deepclust.io.series.resampling import FLAT, aligned, moments, valid_span
 from deepclust.kinds.curves import MAX_CHANNELS, Curves
@@ -31,9 +32,11 @@ def measures(curves: Curves, length: int) -> Iterator[Measure]:
     """Yield each channel's level, spread, rise, period, roughness, and where it peaks."""
     values = aligned([series[:MAX_CHANNELS] for series in curves.rows], length)
     durations = np.array([np.ptp(curves.ends(row)) for row in range(len(values))]) * length / (length - 1)
+    shortened = short_names(curves.names)
     for series, name, unit in zip(values.transpose(1, 0, 2), curves.names, curves.units, strict=False):
         for measure in _channel_measures(series, unit, durations, curves):
-            yield replace(measure, name=f"{name} {measure.name}".strip())
+            short_name = f"{shortened.get(name, short(name, MAX_TITLE))} {measure.name}".strip()
+            yield replace(measure, name=f"{name} {measure.name}".strip(), short_name=short_name)
 
 
 def _channel_measures(

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from deepclust.describing.measures import Measure, in_full
 from deepclust.drawing import short
@@ -25,7 +26,7 @@ from deepclust.kinds.preparer import LONG_ROWS, vector_recipe
 from deepclust.kinds.tables import measuring
 from deepclust.kinds.tables.batches import check_column
 from deepclust.kinds.tables.columns import CategoryColumn, Column, NumberColumn, column_for, scaled, squash
-from deepclust.kinds.tables.roles import Finding, as_asked, infer_role, is_skewed
+from deepclust.kinds.tables.roles import AS_ASKED, Finding, as_asked, infer_role, is_skewed
 from deepclust.kinds.tables.scales import MIN_COLUMNS, shared_scale
 from deepclust.progress import track
 from deepclust.rows import check_size, evenly, sample, taken
@@ -46,6 +47,7 @@ MAX_UNSCALED = 1e15
 """With `scale="none"`, larger values are cut off, as their squares would overflow float32."""
 MOSTLY_BLANK = 0.5
 """A column with this share of blanks in training may be absent from new rows, as an optional key is."""
+NOT_IN_EARLIER = "the earlier model did not have it"
 ROLE_REMARKS = {
     "amount": "skewed, so taken on a log scale",
     "date": "as a point in time",
@@ -55,6 +57,11 @@ ROLE_REMARKS = {
 
 class Table(Kind):
     """A DataFrame or a 2-D array. Each column gets a role, and a scale at which it swamps no other.
+
+    Parameters
+    ----------
+    earlier_reasons
+        In a refit, why the earlier model gave each column the role that it is now asked to have.
 
     Attributes
     ----------
@@ -69,6 +76,8 @@ class Table(Kind):
     noise_columns_
         The columns in use that decide no label, so that new rows need not have them.
     """
+
+    earlier_reasons: dict[str, str] | None = None
 
     weighs = True
 
@@ -127,6 +136,8 @@ class Table(Kind):
         for name in track(frame.columns):
             cells = Cells(frame[name])
             finding = as_asked(cells, asked[name]) if name in asked else self._infer(cells)
+            if self.earlier_reasons is not None and finding.reason == AS_ASKED:
+                finding = finding._replace(reason=self.earlier_reasons.get(column_key(name), NOT_IN_EARLIER))
             if finding.role == "ignore":
                 self.roles_.append((cells.name, finding.role, finding.reason))
             else:
@@ -309,8 +320,18 @@ class Table(Kind):
         shown = {column.name: list(map(_shown, cells.column.tolist())) for column, cells in columns}
         return [dict(zip(shown, row, strict=True)) for row in zip(*shown.values(), strict=True)]
 
+    def cells(self, rows: Tabular) -> pd.DataFrame:
+        return self._with_names(rows)
+
     def draw_clusters(self, *_: Any) -> None:
         """Columns of different units make no curve, and the profiles say more."""
+
+    def successor(self) -> Self:
+        reasons = {
+            column_key(name): reason.partition(" (")[0] if role != "ignore" else reason
+            for name, role, reason in self.roles_
+        }
+        return clone(self).set_params(earlier_reasons=reasons)
 
     def settled(self, table: Tabular) -> dict[str, Any]:
         roles = {cells.name: column.role for column, cells in self.columns(table)}
@@ -320,7 +341,8 @@ class Table(Kind):
         return settled if roles.keys() <= set(names) else settled | {"weights": weights}
 
     def measures(self, data: Dataset) -> list[Measure]:
-        return [measuring.of_column(column, cells) for column, cells in self.columns(data.rows)]
+        measures = [measuring.of_column(column, cells) for column, cells in self.columns(data.rows)]
+        return measuring.with_short_names(measures)
 
     def reasons(self, data: Dataset, values: np.ndarray, nearest: np.ndarray) -> list[str]:
         scale = self.prepare_.gain * self._feature_weights()

@@ -1,11 +1,12 @@
 """A table's columns in their own units: as measures, and as the reasons for outliers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from deepclust.describing.measures import DAY, MAX_TITLE, Measure, figures, moment
+from deepclust.describing.measures import DAY, MAX_TITLE, Measure, figures, moment, short_names
 from deepclust.drawing import short
 from deepclust.io.cells.column import Cells, first_spellings
 from deepclust.io.cells.numbers import NumberParser
@@ -25,6 +26,12 @@ def of_column(column: Column, cells: Cells) -> Measure:
     if column.role in ("date", "clock", "duration"):
         return Measure(column.name, column.read(cells), column.role)
     return Measure(column.name, column.read(cells), unit=getattr(column.parser_, "unit", "") or "")
+
+
+def with_short_names(measures: list[Measure]) -> list[Measure]:
+    """Return the measures of one table, with names that stay apart when they are cut short."""
+    names = short_names([each.name for each in measures])
+    return [replace(each, short_name=names[each.name]) if each.name in names else each for each in measures]
 
 
 def of_frame(frame: pd.DataFrame) -> list[Measure]:
@@ -47,7 +54,7 @@ def of_frame(frame: pd.DataFrame) -> list[Measure]:
             measures.append(
                 Measure(f"{name} (day)", np.where(measure.known, days, np.array(None)), "category")
             )
-    return measures
+    return with_short_names(measures)
 
 
 def reasons(
@@ -59,17 +66,18 @@ def reasons(
     worst = np.argsort(-far, axis=1, kind="stable")[:, :2]
     named = np.take_along_axis(far, worst, axis=1) >= SECOND_REASON * far.max(axis=1, keepdims=True)
     blocks = np.split(nearest, ends, axis=1)
+    names = short_names([column.name for column, _ in columns])
     texts = np.full(worst.shape, "", dtype=object)
     for position in np.unique(worst[named]):
         rows, ranks = np.nonzero(named & (worst == position))
         column, cells = columns[position]
         own = Cells(cells.column.iloc[rows])
-        texts[rows, ranks] = _contrasts(column, own, blocks[position][rows], standardised=standardised)
+        measure = replace(of_column(column, own), short_name=names.get(column.name, ""))
+        texts[rows, ranks] = _contrasts(column, measure, blocks[position][rows], standardised=standardised)
     return ["; ".join(filter(None, row)) for row in texts]
 
 
-def _contrasts(column: Column, cells: Cells, usual: np.ndarray, *, standardised: bool) -> list[str]:
-    measure = of_column(column, cells)
+def _contrasts(column: Column, measure: Measure, usual: np.ndarray, *, standardised: bool) -> list[str]:
     distances = [""] * len(usual)
     if isinstance(column, CategoryColumn):
         own = [short(word, MAX_TITLE) for word in measure.words]

@@ -31,6 +31,7 @@ MIN_SKEWED_VALUES = 11
 EARLIEST_MONTH = 190_001
 """The least number that can be a date: January 1900."""
 
+AS_ASKED = "as you asked"
 AN_ID = "looks like an ID"
 FREE_TEXT = "free text; --text clusters by it"
 ONLY_RARE_VALUES = f"no value has {MIN_SHARED} rows"
@@ -54,13 +55,13 @@ def as_asked(cells: Cells, role: Role) -> Finding:
     if role == "category" and not (_category_counts(categories(cells)) >= MIN_SHARED).any():
         return Finding("ignore", ONLY_RARE_VALUES)
     if role in ("category", "ignore"):
-        return Finding(role, "as you asked")
+        return Finding(role, AS_ASKED)
     parser_type = TIME_PARSERS.get(role, NumberParser)
     parser = parser_type.learn(cells) or parser_type()
     if cells.filled.any() and np.isnan(parser.read(cells)).all():
         example = cells.column[cells.filled].iloc[0]
         raise InputError(f"Column {cells.name!r} cannot be a {role}: it has {example!r}.")
-    return Finding(role, "as you asked", parser)
+    return Finding(role, AS_ASKED, parser)
 
 
 def infer_role(cells: Cells) -> Finding:

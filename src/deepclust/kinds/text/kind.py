@@ -44,6 +44,7 @@ class Text(UnitVectors):
         The columns of a frame that hold the text.
     """
 
+    unit = "text"
     costly = True
     rereads = True
     uses_torch = True
@@ -130,6 +131,9 @@ class Text(UnitVectors):
 
     def settled(self, texts: pd.Series) -> dict[str, Any]:
         return {"text_model": self.model_, "text_revision": self.revision_, "text_prefix": self.prefix_}
+
+    def cells(self, rows: Rows) -> pd.DataFrame:
+        return pd.DataFrame({"text": rows.to_numpy()})
 
     def measures(self, data: Dataset) -> list[Measure]:
         return [Measure("length", data.rows.str.len().to_numpy(float), unit="characters")]
