@@ -7,6 +7,7 @@ data:
   path: ???
   kind: ${kind}
   id: null
+  per: null  # Sums a log up into a row for each value of this column.
   time: null
   labels: null
   known: null  # A partly filled column of groups that you know, which guide the clusters.

@@ -2,6 +2,7 @@ _target_: deepclust.stages.prepare.Prepare
 scale: auto
 gain: 1.0
 roles: null
+orders: null
 weights: null
 normalise: auto
 max_length: 512

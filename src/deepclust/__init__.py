@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from deepclust.explorer.server import Explorer, explore
     from deepclust.io.dataset import Dataset
     from deepclust.io.series.recordings import windows
+    from deepclust.kinds.logs.kind import Log
     from deepclust.methods import DCN, DEC, DECDA, DTC, IDEC, N2D, SCAN, TURTLE, AutoCluster, VaDE
     from deepclust.pipeline import DeepClustering, load
     from deepclust.report.explanation import Explanation, explain
@@ -30,6 +31,7 @@ __all__ = [
     "Explanation",
     "Explorer",
     "Guide",
+    "Log",
     "VaDE",
     "edit",
     "explain",
@@ -44,6 +46,7 @@ _HOMES = {
     "Explanation": "report.explanation",
     "Explorer": "explorer.server",
     "Guide": "results.guide",
+    "Log": "kinds.logs.kind",
     "edit": "results.editing",
     "explain": "report.explanation",
     "explore": "explorer.server",

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from deepclust.describing.keywords import MAX_KEYWORDS
 from deepclust.engine.forward import Assignment, Batch, Forward, Stages
-from deepclust.engine.numbering import Change, Numbering, cluster_names, summed_by_number
+from deepclust.engine.numbering import Change, Numbering, summed_by_number
 from deepclust.errors import InputError
 from deepclust.geometry.partitions import silhouettes
 from deepclust.guidance.knowledge import Knowledge, group_name
@@ -111,8 +111,8 @@ class Fitted(TransformerMixin):
 
     @property
     def names_(self) -> list[str]:
-        """Each number's name: the one that it was given, or for texts its first keywords."""
-        return cluster_names(self.given_names_, self.keywords_, self.stages_.numbering.count)
+        """Each number's name: the one that it was given, or else one from its keywords and its columns."""
+        return self.stages_.level.names()
 
     @property
     def device(self) -> Device:
@@ -208,6 +208,25 @@ class Fitted(TransformerMixin):
             for level, labels in zip(self.stages_.levels, self.level_labels_.T, strict=True)
         )
         self.stages_ = replace(self.stages_, levels=tuple(levels))
+
+    def find_names(self, rows: Rows) -> None:
+        """Name each cluster of every level that has no name from its columns yet, if the rows have columns.
+
+        Parameters
+        ----------
+        rows
+            The training rows, as their kind has them.
+        """
+        levels = self.stages_.levels
+        unnamed = [[n for n in each.numbering.in_use if n not in each.found_names] for each in levels]
+        if not any(unnamed):
+            return
+        taken = [[*each.given_names.values(), *each.found_names.values()] for each in levels]
+        found = self.preparer_.names(rows, self.level_labels_, unnamed, taken)
+        named = (
+            replace(each, found_names=each.found_names | new) for each, new in zip(levels, found, strict=True)
+        )
+        self.stages_ = replace(self.stages_, levels=tuple(named))
 
     def label_again(self) -> None:
         """Bring the attributes about each training row up to date, after a change to the levels."""
@@ -476,6 +495,11 @@ class Fitted(TransformerMixin):
             ]
         lowest_last = sorted(self.given_names_.items(), reverse=True)
         self.given_names_ = {int(numbers[old]): name for old, name in lowest_last}
+        stays_whole = np.bincount(numbers)[numbers] == 1
+        found_names = self.stages_.level.found_names.items()
+        self.stages_ = self.stages_.with_level(
+            found_names={int(numbers[old]): name for old, name in found_names if stays_whole[old]}
+        )
         self.keep_nested_levels()
         return self
 

@@ -127,6 +127,7 @@ class Guider(Generic[Model]):
         model.changes_ = None
         model.earlier_sizes_ = None
         model.find_keywords(self.rows)
+        model.find_names(self.rows)
         if self._on_columns:
             model.preparer_ = copy.copy(model.preparer_)
             model.preparer_.mark_used(np.arange(self._batch.prepared.shape[1]))

@@ -6,7 +6,7 @@ from dataclasses import field
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 
 import numpy as np
 import pyarrow as pa
@@ -50,7 +50,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         A number; "auto" to choose one, up to `max_clusters` if that is given; or a range to choose within, as
         ``(5, 20)`` or "5..20".
     kind
-        "table", "series", "images", "text", "embeddings" or a `Kind`. Under "auto", a list or a Series of str
+        "table", "series", "recording", "images", "text", "embeddings" or a `Kind`, such as a `Log`. Under "auto", a list or a Series of str
         is text; a 2-D array or a DataFrame is a table, unless it plainly holds embeddings or only text; ``(n,
         channels, time)``, or a list of (channels, time) arrays, is series; and (n, channels, height,
         width) is images.
@@ -96,7 +96,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
     stages_, plan_
         The fitted stages, and their names.
     keywords_, names_
-        For texts, each cluster's keywords; and each cluster's name.
+        For texts, each cluster's keywords; and each cluster's name, which for a table comes from its columns.
     prepared_, codes_, embedding_, pretrained_
         The training rows before and after the encoder and after the manifold, and the encoder before any
         fine-tuning. Like the probabilities, they are not saved.
@@ -196,7 +196,8 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
             most=most,
             sample_size=int(size),
             outlier_share=self.outlier_share,
-            max_levels=self.max_levels,
+            max_levels=min(self.max_levels, recipe.get("max_levels", self.max_levels)),
+            verdict=recipe.get("structure"),
             min_size=self.min_size(n_rows),
             labels=labels,
         )
@@ -208,6 +209,10 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         """Return the unfitted kind of data, and its rows."""
         with runner.timed("prepare"):
             kind = find_kind(self.kind, lambda each: each.recognises(X))
+            fewest, most = cluster_range(self.n_clusters, self.max_clusters)
+            kind = cast(
+                Kind, kind.for_fit(self._preparation(), 1 if self.n_clusters == "auto" else fewest, most)
+            )
             rows = kind.rows(X)
             _check_enough(len(rows), min_clusters, "sample", kind.if_alone(rows) if len(rows) == 1 else "")
         return kind, rows
@@ -257,6 +262,7 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         self.reading_: dict[str, Any] = {}
         self.rows_fingerprint_ = fingerprint(rows) if kind.costly else None
         self.find_keywords(rows)
+        self.find_names(rows)
         n_found = int(fit.stages.parents.max()) + 1
         self.mean_series_ = fit.prototypes.centres(values, n_found) if kind.timed else None
         measures = kind.sampled_measures(Dataset(name="", rows=rows))

@@ -45,6 +45,7 @@ def cluster(
     model: options.Model = None,
     kind: options.Kind = "auto",
     id_column: options.Id = None,
+    per: options.Per = None,
     time: options.Time = None,
     window: options.Window = None,
     stride: options.Stride = None,
@@ -54,6 +55,8 @@ def cluster(
     describe: options.Describe = None,
     weight: options.Weight = None,
     role: options.Role = None,
+    order: options.Order = None,
+    place: options.Place = None,
     series_rows: options.SeriesRows = False,
     normalise: options.Normalise = "auto",
     text: options.Text = None,
@@ -73,8 +76,12 @@ def cluster(
     """Cluster your own data, and write labels, a report and a model."""
     run = {"n_clusters": options.n_clusters(k), "min_size": options.min_size(min_size), "seed": seed}
     run |= {"join": join, "overwrite": overwrite}
+    roles = dict(options.parsed(role, "--role", "COLUMN=ROLE", partial(options.setting, parse=str)))
+    for pair in options.parsed(place, "--place", "two columns, as lat,lon", options.place):
+        roles |= pair
     prepare = options.given(
-        roles=dict(options.parsed(role, "--role", "COLUMN=ROLE", partial(options.setting, parse=str))),
+        roles=roles,
+        orders=dict(options.parsed(order, "--order", "COLUMN=low,middle,high", options.order)),
         weights=dict(
             options.parsed(weight, "--weight", "COLUMN=NUMBER", partial(options.setting, parse=float))
         ),
@@ -82,7 +89,7 @@ def cluster(
         text_model=text_model,
         text_prefix=text_prefix,
     )
-    read_options = options.given(id=id_column, labels=labels, known=known, text=text)
+    read_options = options.given(id=id_column, per=per, labels=labels, known=known, text=text)
     read_options |= options.given(ignore=ignore, describe=describe)
     read_options |= options.given(time=time, window=window, stride=stride, series_rows=series_rows or None)
     read_options |= options.given(sheet=sheet, header=header, decimal=decimal, dayfirst=dayfirst)

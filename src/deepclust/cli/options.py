@@ -1,5 +1,6 @@
 """The options that several commands share, and the reading of those that have a form."""
 
+import csv
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -38,8 +39,10 @@ Model = Annotated[
         help="auto (default), n2d, dec, idec, dtc, dcn, vade, dec_da, scan, turtle, kmeans, gmm or kshape."
     ),
 ]
-Kind = Annotated[str, Option(help="table, series, images, text or embeddings, if that is open.")]
-Time = Annotated[str | None, Option(help="The column of times, in a long table of series.")]
+Kind = Annotated[str, Option(help="table, series, recording, images, text or embeddings, if that is open.")]
+Time = Annotated[
+    str | None, Option(help="The column of times, in a recording, a long table of series or a log.")
+]
 Window = Annotated[str | None, Option(help="Cut recordings into windows this long: 128 readings, or 30s.")]
 Stride = Annotated[str | None, Option(help="From one window's start to the next. Default: a window.")]
 Labels = Annotated[str | None, Option(help="A column of true classes. It only scores.")]
@@ -53,8 +56,15 @@ Describe = Annotated[
 Weight = Annotated[list[str] | None, Option(help="COLUMN=2 makes a column count twice. Repeatable.")]
 Role = Annotated[
     list[str] | None,
-    Option(help="COLUMN=ROLE: number, amount, date, clock, duration, category or ignore. Repeatable."),
+    Option(help="COLUMN=ROLE: number, amount, ordinal, date, clock, duration, category, text or ignore."),
 ]
+Order = Annotated[
+    list[str] | None, Option(help="COLUMN=low,middle,high gives its answers an order. Repeatable.")
+]
+Place = Annotated[
+    list[str] | None, Option(help="LAT,LON makes two columns one place on the globe. Repeatable.")
+]
+Per = Annotated[str | None, Option(help="Sum a log up into one row for each value of this column.")]
 SeriesRows = Annotated[bool, Option("--series-rows", help="Each row of the table is one series.")]
 Normalise = Annotated[
     Literal["auto", "series", "channel", "none"],
@@ -111,6 +121,18 @@ def setting(text: str, parse: Callable[[str], Value]) -> tuple[str, Value]:
     """Read COLUMN=VALUE. The column's name may hold an equals sign."""
     name, value = text.rsplit("=", 1)
     return name, parse(value.strip().lower())
+
+
+def order(text: str) -> tuple[str, list[str]]:
+    """Read COLUMN=A,B,C. An answer that has a comma goes in double quotes."""
+    name, answers = text.split("=", 1)
+    return name, next(csv.reader([answers], skipinitialspace=True))
+
+
+def place(text: str) -> dict[str, str]:
+    """Read LAT,LON, as the two columns' roles."""
+    latitude, longitude = next(csv.reader([text], skipinitialspace=True))
+    return {latitude: "latitude", longitude: "longitude"}
 
 
 def numbered_name(text: str) -> tuple[int, str]:

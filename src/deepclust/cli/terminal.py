@@ -165,7 +165,7 @@ def show_outcome(outcome: "Outcome", folder: Path) -> None:
     console.print()
     _show_tree(tree_lines(summary | {"tree": outcome.tree}), summary["levels"])
     for number in list(clusters)[: None if are_topics else MAX_CLUSTERS]:
-        _show_cluster(number, clusters[number])
+        _show_cluster(number, clusters[number], summary["n_rows"])
 
     sizes = [cluster["size"] for cluster in clusters.values()][:MAX_CLUSTERS]
     lines = [
@@ -206,7 +206,9 @@ def _show_tree(lines: "list[TreeLine]", levels: list[int]) -> None:
     console.print()
 
 
-def _show_cluster(number: int, cluster: "ClusterRecord") -> None:
+def _show_cluster(number: int, cluster: "ClusterRecord", n_rows: int) -> None:
+    from deepclust.report.wording import totals
+
     name, size = cluster["name"], cluster["size"]
     if cluster.get("typical"):
         more = [word for word in cluster["keywords"] if word not in name.split(", ")]
@@ -216,6 +218,8 @@ def _show_cluster(number: int, cluster: "ClusterRecord") -> None:
     else:
         named = "" if name == f"cluster {number}" else f"{name}, "
         console.print(plain(f"{number}: {named}{counted(size, 'row')}: {cluster.get('description', '')}"))
+    if "totals" in cluster:
+        console.print("    " + plain(totals(cluster, n_rows)))
     for column, described in cluster.get("described", {}).items():
         console.print("    " + plain(f"{column}: {described['text']}"))
 

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import pandas as pd
 import regex
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
@@ -16,6 +17,8 @@ from deepclust.rows import MIN_SHARED
 MAX_KEYWORDS, MAX_DESCRIBING, MAX_CANDIDATES = 8, 5, 30
 MIN_LIFT = 1.5
 """A keyword is at least this many times as common inside its cluster as outside."""
+MIN_SHARES = (0.1, 0.05)
+"""A keyword is in the first of these shares of its cluster's texts, or failing that, in the second."""
 MAX_WORD_LENGTH = 64
 """A longer run of letters is a key or an inline picture."""
 FEW_TEXTS = 200
@@ -61,9 +64,23 @@ def keywords(texts: Sequence[str], labels: np.ndarray, n_clusters: int, fewest_r
         inside = counts / max(size, 1)
         outside = (totals - counts + 1) / (len(labels) - size + 2)
         scores = inside * np.log((inside + 1e-12) / (MIN_LIFT * outside)) * (1 - outside) ** 2
-        best = np.argsort(-scores, kind="stable")[:MAX_CANDIDATES]
-        found.append(_one_of_each_stem(str(vocabulary[n]) for n in best if scores[n] > 0)[:MAX_KEYWORDS])
+        best = _widespread(scores, inside, outside)[:MAX_CANDIDATES]
+        found.append(_one_of_each_stem(str(vocabulary[n]) for n in best)[:MAX_KEYWORDS])
     return found
+
+
+def _widespread(scores: np.ndarray, inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
+    """Return the words that score, best first. Those that many of the cluster's texts have go first.
+
+    A cluster with no such word takes those that it merely has more often than the others do.
+    """
+    by_score = np.argsort(-scores, kind="stable")
+    tiers = [by_score[(scores > 0)[by_score] & (inside[by_score] >= share)] for share in MIN_SHARES]
+    found = pd.unique(np.concatenate(tiers))
+    if len(found):
+        return found
+    by_lead = np.argsort(outside - inside, kind="stable")
+    return by_lead[(inside > outside)[by_lead] & (inside[by_lead] >= MIN_SHARES[-1])]
 
 
 def _one_of_each_stem(words: Iterable[str]) -> list[str]:

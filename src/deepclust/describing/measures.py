@@ -3,7 +3,7 @@
 import itertools
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
@@ -18,6 +18,9 @@ from deepclust.rows import MIN_SHARED
 MINUTE, DAY = 60, 86_400
 MAX_TITLE = 40
 MIN_DIGITS = 3
+NEAREST_SHARE = 0.02
+MAX_POINTS = 10
+"""Whole numbers up to this are taken for the points of a scale, or for counts too small for a ratio."""
 MAX_EXACT = 1e15
 """A float holds every whole number under this."""
 MIN_WITH_COMMA = 10_000
@@ -44,6 +47,14 @@ class Measure:
         What is written after a number.
     short_name
         What stands for a long name in a phrase, if its start will not do.
+    answers
+        For a rating, how each of its points is spelt.
+    places
+        For a place, each row's latitude + i longitude. Its `values` are then the km from the data's centre.
+    adds_up
+        Whether it is an amount, whose sum over rows means something.
+    resolution
+        A difference that its values must show when they are spelt, if that is finer than usual.
     """
 
     name: str
@@ -51,10 +62,25 @@ class Measure:
     scale: Scale = "number"
     unit: str = ""
     short_name: str = ""
+    answers: Mapping[float, str] | None = None
+    places: np.ndarray | None = None
+    adds_up: bool = False
+    resolution: float = math.inf
 
     def at(self, rows: np.ndarray) -> "Measure":
         """Return the measure of some of the rows."""
-        return replace(self, values=self.values[rows])
+        return replace(
+            self, values=self.values[rows], places=None if self.places is None else self.places[rows]
+        )
+
+    def resolving(self, rows: np.ndarray) -> "Measure":
+        """Return it spelt finely enough to tell these rows from the nearest others."""
+        ours, theirs = self.values[rows & self.known], self.values[~rows & self.known]
+        if self.scale == "category" or not len(ours) or not len(theirs):
+            return self
+        low, middle, high = np.quantile(ours, [0.1, 0.5, 0.9])
+        gaps = np.abs(theirs - middle)
+        return replace(self, resolution=max(high - low, np.quantile(gaps, NEAREST_SHARE)) or math.inf)
 
     @property
     def title(self) -> str:
@@ -74,6 +100,14 @@ class Measure:
         return self.scale == "number" and len(pd.unique(self.values[self.known])) <= 2
 
     @cached_property
+    def has_points(self) -> bool:
+        """Whether it is a rating, of which twice as much means nothing."""
+        values = self.values[self.known]
+        return self.answers is not None or (
+            self.scale == "number" and not self.unit and np.isin(values, range(MAX_POINTS + 1)).all()
+        )
+
+    @cached_property
     def words(self) -> np.ndarray:
         """The values as categories."""
         if self.scale == "category":
@@ -89,12 +123,15 @@ class Measure:
 
     @cached_property
     def _spread(self) -> float:
-        """The range of the middle 80% of the values, or of all of them if that is 0."""
+        """The range of the middle 80% of the values, or all if that is 0, but at most the resolution."""
         known = self.values[self.known]
-        return float(np.ptp(np.quantile(known, [0.1, 0.9])) or np.ptp(known)) if len(known) else 0.0
+        spread = float(np.ptp(np.quantile(known, [0.1, 0.9])) or np.ptp(known)) if len(known) else 0.0
+        return min(spread, self.resolution)
 
     def spelt(self, value: float) -> str:
         """Return a value as one would write it, with no more digits than tell the rows apart."""
+        if self.answers and value in self.answers:
+            return self.answers[value]
         if self.scale == "date":
             unit = next((unit for unit, days in DATE_UNITS.items() if 0 < self._spread <= days), "D")
             return str(moment(value).astype(f"datetime64[{unit}]")).replace("T", " ")
@@ -119,7 +156,10 @@ class Measure:
     def middle_half(self, rows: np.ndarray) -> str:
         """Return these rows' median, with their quartiles in brackets."""
         values = self.around_middle(rows)
-        return self.bracketed(np.quantile(values, [0.25, 0.5, 0.75])) if len(values) else "blank"
+        if not len(values):
+            return "blank"
+        method: Literal["nearest", "linear"] = "nearest" if self.answers else "linear"
+        return self.resolving(rows).bracketed(np.quantile(values, [0.25, 0.5, 0.75], method=method))
 
     def bracketed(self, quartiles: np.ndarray) -> str:
         """Return the second of three quartiles, with the others in brackets."""

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from deepclust.describing.measures import MAX_TITLE, Measure
 from deepclust.describing.rules import Rule, best_rule, conditions_on
-from deepclust.describing.traits import Trait, compare, strengths
+from deepclust.describing.traits import Trait, compare, most_telling, strengths
 from deepclust.drawing import short
-from deepclust.rows import MIN_SHARED
+from deepclust.rows import MIN_SHARED, evenly
 
 N_CANDIDATES = 12
 """A cluster's rule and traits are chosen among the measures that set it apart most."""
@@ -23,19 +24,23 @@ MAX_SHARES, MAX_SHARES_IN_TEXT = 8, 3
 MAX_CATEGORY_NUMBERS = 5
 """A number with no more values than this is summed up as a category is."""
 MAX_SHOWN_ID = 60
+SAME_FACT, COMPARED_ROWS = 0.95, 1_000
+"""Two columns state one fact if their rank correlation is this high, among so many rows."""
 
 
 @dataclass(frozen=True)
 class Profile:
     """What is said of one cluster.
 
-    The `shareable_description` has no value that fewer than five rows have.
+    The `shareable_description` has no value that fewer than five rows have. It `is_telling` if some measure
+    sets the cluster apart by more than chance.
     """
 
     description: str = ""
     rule: Rule | None = None
     traits: list[Trait] = field(default_factory=list)
     shareable_description: str = ""
+    is_telling: bool = False
 
 
 def profiles(measures: Sequence[Measure], labels: np.ndarray, clusters: Iterable[int]) -> dict[int, Profile]:
@@ -53,12 +58,48 @@ def _profile(measures: Sequence[Measure], strength: np.ndarray, inside: np.ndarr
     rule = best_rule(
         [each for n in _strongest(strength) for each in conditions_on(measures[n], inside)], inside
     )
-    notable = _notable(strength, inside)
+    telling = notable(strength, inside)
+    places = [n for n, each in enumerate(measures) if each.places is not None and strength[n]]
     # The rule's columns tell it from the clusters that are most like it, and so come first.
-    in_rule = [n for n in notable if rule and measures[n].name in rule.columns]
-    order = list(dict.fromkeys([*in_rule, *notable]))[:MAX_TRAITS]
+    in_rule = [n for n in telling if rule and measures[n].name in rule.columns]
+    order = distinct_facts(measures, [*places, *in_rule, *telling], inside)
     traits = [compare(measures[n], inside) for n in order]
-    return replace(_described_by(traits[: max(len(in_rule), MIN_DESCRIBING)]), rule=rule, traits=traits)
+    n_told = max(len({*places, *in_rule} & {*order}), MIN_DESCRIBING)
+    is_telling = bool(strength.max() >= MIN_STRENGTH + 1 / np.sqrt(inside.sum()))
+    return replace(_described_by(traits[:n_told]), rule=rule, traits=traits, is_telling=is_telling)
+
+
+def distinct_facts(
+    measures: Sequence[Measure], positions: Sequence[int], inside: np.ndarray, most: int = MAX_TRAITS
+) -> list[int]:
+    """Return the positions of the measures that say something of the rows `inside` that no earlier one did."""
+    kept: list[int] = []
+    for position in dict.fromkeys(positions):
+        if len(kept) < most and not any(repeats(measures[position], measures[n], inside) for n in kept):
+            kept.append(position)
+    return kept
+
+
+def repeats(first: Measure, second: Measure, inside: np.ndarray | None = None) -> bool:
+    """Say whether two measures state one fact: their ranks agree, or their telling values' rows do."""
+    if first.places is not None or second.places is not None:
+        return False
+    rows = evenly(len(first.values), COMPARED_ROWS)
+    marks = np.array(
+        [_marks(each.at(rows), None if inside is None else inside[rows]) for each in (first, second)]
+    )
+    ranks = rankdata(marks[:, ~np.isnan(marks).any(axis=0)], axis=1)
+    return bool(ranks.size and np.ptp(ranks, axis=1).all() and abs(np.corrcoef(ranks)[0, 1]) >= SAME_FACT)
+
+
+def _marks(measure: Measure, inside: np.ndarray | None) -> np.ndarray:
+    if measure.scale != "category":
+        return measure.values
+    codes = pd.factorize(measure.words)[0]
+    lead = np.bincount(codes) / len(codes)
+    if inside is not None and inside.any():
+        lead = np.bincount(codes[inside], minlength=len(lead)) / inside.sum() - lead
+    return (codes == most_telling(pd.Series(lead))).astype(float)
 
 
 def contrasts(measures: Sequence[Measure], labels: np.ndarray) -> dict[int, Profile]:
@@ -75,14 +116,13 @@ def contrasts(measures: Sequence[Measure], labels: np.ndarray) -> dict[int, Prof
     found = {}
     for position, cluster in enumerate(clusters.tolist()):
         inside = labels == position
-        traits = [
-            compare(measures[n], inside) for n in _notable(by_cluster[position], inside)[:MIN_DESCRIBING]
-        ]
+        telling = distinct_facts(measures, notable(by_cluster[position], inside), inside, MIN_DESCRIBING)
+        traits = [compare(measures[n], inside) for n in telling]
         found[cluster] = _described_by(traits)
     return found
 
 
-def _notable(strength: np.ndarray, inside: np.ndarray) -> list[int]:
+def notable(strength: np.ndarray, inside: np.ndarray) -> list[int]:
     """Return the strongest measure, and those of the next that are strong enough."""
     strongest = _strongest(strength)
     chance = 1 / np.sqrt(inside.sum())
@@ -148,6 +188,8 @@ def shareable_summary(measure: Measure, rows: np.ndarray) -> dict[str, Any]:
 
 
 def _has_few_values(measure: Measure) -> bool:
-    return measure.scale == "category" or (
-        measure.scale == "number" and len(pd.unique(measure.values)) <= MAX_CATEGORY_NUMBERS
+    return (
+        measure.scale == "category"
+        or measure.answers is not None
+        or (measure.scale == "number" and len(pd.unique(measure.values)) <= MAX_CATEGORY_NUMBERS)
     )

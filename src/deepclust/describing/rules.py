@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from deepclust.describing.measures import DAY, MINUTE, Measure, magnitude, moment
+from deepclust.describing.places import circle_around, decimals_for, kilometres, spelt_circle
 from deepclust.rows import MIN_SHARED, sample
 
 MAX_CONDITIONS = 3
@@ -113,6 +114,17 @@ def conditions_on(measure: Measure, inside: np.ndarray) -> Iterator[Condition]:
             for value in pd.Series(measure.values[rows]).value_counts().index[:MAX_CATEGORIES]:
                 text = f"{shown} {sign} {json.dumps(value, ensure_ascii=False)}"
                 yield Condition(name, text, (measure.values == value) == (sign == "=="))
+    elif measure.places is not None:
+        for tail in TAILS[1:-1]:
+            centre, radius = circle_around(measure.places[inside & measure.known], 1 - tail)
+            radius = float(f"{radius:.2g}")
+            centre = complex(np.round(centre, decimals_for(radius)))
+            yield Condition(name, spelt_circle(centre, radius), kilometres(measure.places, centre) <= radius)
+    elif measure.answers:
+        for point, answer in measure.answers.items():
+            spelling = json.dumps(answer, ensure_ascii=False)
+            yield Condition(name, f"{shown} >= {spelling}", measure.values >= point)
+            yield Condition(name, f"{shown} <= {spelling}", measure.values <= point)
     elif measure.scale == "clock":
         for tail in TAILS[:-1]:
             low, high = np.quantile(measure.around_middle(inside), [tail, 1 - tail]) / QUARTER_HOUR

@@ -51,7 +51,10 @@ def fit_stages(runner: Runner, plan: Plan, prepared: Space, request: Request) ->
     """Encode, fine-tune, embed, cluster and refine; then fit what gives confidence and flags outliers."""
     device = runner.hardware.device
     data = pretrained = steps.encode(runner, plan, prepared, request.n_clusters)
-    screening = steps.assess_structure(runner, plan, data, request.outlier_share, request.sample_size)
+    if request.verdict:
+        screening = steps.unscreened(data, request.verdict)
+    else:
+        screening = steps.assess_structure(runner, plan, data, request.outlier_share, request.sample_size)
     structure = screening.structure
     inliers, sampled = steps.draw_sample(runner, plan, data.codes.values, screening, request)
 

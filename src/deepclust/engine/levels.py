@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from deepclust.diagnostics.confidence import ConfidenceCalibrator
-from deepclust.engine.numbering import Numbering, by_size, sizes_of
+from deepclust.engine.numbering import Numbering, by_size, cluster_names, sizes_of
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -20,14 +20,15 @@ class Level:
         Each leaf's cluster, as it was found.
     numbering
         What turns those clusters into the ones that the user sees.
-    keywords, given_names
-        By the numbers that the user sees.
+    keywords, found_names, given_names
+        By the numbers that the user sees: the words of texts, names from a table's columns, and the user's.
     """
 
     of_leaves: np.ndarray
     numbering: Numbering
     calibrator: ConfidenceCalibrator | None = None
     keywords: list[list[str]] = field(default_factory=list)
+    found_names: dict[int, str] = field(default_factory=dict)
     given_names: dict[int, str] = field(default_factory=dict)
 
     @classmethod
@@ -51,6 +52,11 @@ class Level:
     def n_clusters(self) -> int:
         """How many clusters the user sees."""
         return len(self.numbering.in_use)
+
+    def names(self, keywords: list[list[str]] | None = None) -> list[str]:
+        """Return each number's name, from its own keywords or from others."""
+        words = self.keywords if keywords is None else keywords
+        return cluster_names(self.given_names, words, self.found_names, self.numbering.count)
 
     def found(self, leaves: np.ndarray) -> np.ndarray:
         """Return the clusters of rows in these leaves. -1 stays."""

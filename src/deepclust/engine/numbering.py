@@ -115,11 +115,17 @@ def sizes_of(labels: np.ndarray, count: int) -> np.ndarray:
     return np.bincount(labels[labels >= 0], minlength=count)
 
 
-def cluster_names(given: Mapping[int, str], keywords: list[list[str]], count: int) -> list[str]:
-    """Return each cluster's given name, or else its first three keywords, or more if another has those."""
+def cluster_names(
+    given: Mapping[int, str], keywords: list[list[str]], found: Mapping[int, str], count: int
+) -> list[str]:
+    """Return each cluster's given name, or else its first keywords and the name that its columns give it.
+
+    It has three keywords, or more if another cluster has those.
+    """
     names: list[str] = []
     for number, words in enumerate(keywords or [[]] * count):
-        options = (", ".join(words[:size]) for size in range(NAME_KEYWORDS, NAME_KEYWORDS + len(words)))
-        free = (name for name in options if name not in names and name not in given.values())
+        topics = [", ".join(words[:size]) for size in range(NAME_KEYWORDS, NAME_KEYWORDS + len(words))]
+        options = ("; ".join(filter(None, [topic, found.get(number)])) for topic in topics or [""])
+        free = (name for name in options if name and name not in names and name not in given.values())
         names.append(given.get(number) or next(free, f"cluster {number}"))
     return names

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from deepclust.errors import InputError
+from deepclust.selection.structure import Verdict
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +19,8 @@ class Request:
         The bounds on the number of clusters.
     min_size
         The fewest rows that a cluster may have at any level, or 0.
+    verdict
+        Whether the data has groups, if its kind has found that out already.
     labels
         A cluster for each row, if those are settled already. They then take the clusterer's place.
     """
@@ -28,6 +31,7 @@ class Request:
     outlier_share: float
     max_levels: int = 1
     min_size: int = 0
+    verdict: Verdict | None = None
     labels: np.ndarray | None = None
 
     @property

@@ -24,7 +24,7 @@ from deepclust.selection.count import Choice, choose_n_clusters
 from deepclust.selection.ensembles.columns import MAX_ROWS
 from deepclust.selection.levels import Leaves
 from deepclust.selection.rare_groups import sampling_weights
-from deepclust.selection.structure import Structure, find_structure
+from deepclust.selection.structure import Structure, Verdict, find_structure
 from deepclust.stages.base import CENTRES, COLUMNS, DIRECTIONS, Stage
 from deepclust.stages.clusterers.base import Clustering
 from deepclust.stages.clusterers.consensus import Consensus
@@ -119,6 +119,15 @@ def assess_structure(
             is_in_rare_group = weights > 1
             is_set_aside |= far_rows(points, structure, outlier_share, seed) & ~is_in_rare_group
     return Screening(structure, rows[~is_set_aside], weights[~is_set_aside])
+
+
+def unscreened(data: Encoded, verdict: Verdict) -> Screening:
+    """Return all rows, under a verdict that is known already."""
+    one_group = np.zeros(1, int)
+    structure = Structure(
+        verdict=verdict, points=data.codes.values[:1], groups=one_group, deep_groups=one_group
+    )
+    return Screening(structure, np.arange(len(data.codes)), np.ones(len(data.codes)))
 
 
 def draw_sample(

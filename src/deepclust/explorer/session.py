@@ -4,7 +4,7 @@ import itertools
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -20,10 +20,12 @@ from deepclust.report.views.colourings import FIXED, by_measure
 from deepclust.report.views.packing import packed
 from deepclust.report.views.rows import points_view, row_cards
 from deepclust.report.views.timeline import has_timeline, timeline_view
+from deepclust.report.wording import restating
 from deepclust.results.contrasting import Overview, contrast
 from deepclust.results.editing import Move
 from deepclust.results.history import History, Step
 from deepclust.results.labels import names_of
+from deepclust.results.records import Summary
 from deepclust.results.result import Result
 from deepclust.rows import sample
 from deepclust.runs.editing import OpenedResult
@@ -85,7 +87,7 @@ class Session:
             "colourNames": [*FIXED, *self._cells.measures],
             "hasTimeline": has_timeline(original),
             "structure": record.get("structure"),
-            "verdict": record.get("verdict", ""),
+            "verdict": " ".join([record.get("verdict", ""), *restating(cast(Summary, record))]),
         }
 
     def state(self) -> View:

@@ -19,8 +19,11 @@ class ReadOptions(Settings):
     ----------
     id
         The column that names each row, or with `time`, each series.
+    per
+        Makes the table a log, which is summed up into a row for each value of this column.
     time
-        Makes the table a long one: a row for each series and time, and a column for each channel.
+        Makes the table a long one: a row for each series and time, and a column for each channel. In a log, it
+        is the events' date.
     labels
         A column of true classes, which only scores.
     known
@@ -48,6 +51,7 @@ class ReadOptions(Settings):
     """
 
     id: ColumnName | None = None
+    per: ColumnName | None = None
     time: ColumnName | None = None
     labels: ColumnName | None = None
     known: ColumnName | None = None
@@ -77,9 +81,17 @@ class ReadOptions(Settings):
         """The columns of `text`, as a list."""
         return [self.text] if isinstance(self.text, str) else list(self.text)
 
+    def for_spelling(self) -> "ReadOptions":
+        """Return the options that say how the file is laid out and spelt, and that set no column apart."""
+        return ReadOptions(
+            sheet=self.sheet, header=self.header, decimal=self.decimal, dayfirst=self.dayfirst, new=self.new
+        )
+
     def refuse_columns(self, path: Path) -> None:
         """Raise `InputError` if columns were named, for a file that has none."""
-        names_columns = self.id or self.time or self.labels or self.known or self.ignore or self.describe
+        names_columns = (
+            self.id or self.per or self.time or self.labels or self.known or self.ignore or self.describe
+        )
         if self.required or (names_columns and not self.new):
             raise InputError(
                 f"{path.name} has no columns to name. Its labels, if any, are read by themselves."

@@ -109,7 +109,7 @@ def set_apart(part: Part, name: str, options: ReadOptions) -> Dataset:
         rows=features,
         labels=None if label_column is None else first_spellings(Cells(table[label_column])),
         known=None if known_column is None else first_spellings(Cells(table[known_column])),
-        ids=table.index.to_numpy() if id_column is None else _ids(table[id_column]),
+        ids=table.index.to_numpy() if id_column is None else ids_in(table[id_column]),
         extras=table[list(dict.fromkeys(described))] if described else None,
         ignored=table[[name for name in table if name in ignored]] if options.keeps_ignored else None,
         lines=part.lines,
@@ -127,7 +127,7 @@ def _fields_of(name: ColumnName, table: pd.DataFrame) -> list[str]:
     return fields + [column for column in table.columns if column_key(column) == column_key(name)]
 
 
-def _ids(column: pd.Series) -> np.ndarray:
+def ids_in(column: pd.Series) -> np.ndarray:
     """Return each row's ID as text, spelt without regard to the other rows."""
     if isinstance(column.dtype, pd.StringDtype):
         return column.fillna("").to_numpy(object)

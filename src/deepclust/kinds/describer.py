@@ -47,8 +47,8 @@ class Describer:
         """Return all that the explorer shows, searches and downloads of each row."""
         return pd.DataFrame(self.details(rows, np.arange(len(rows))), range(len(rows)))
 
-    def previews(self, values: np.ndarray, side: int) -> list[dict[str, Any]]:
-        """Return for each prepared row a "picture" of at most `side` pixels, or "curves", or nothing."""
+    def previews(self, rows: Rows, values: np.ndarray, side: int) -> list[dict[str, Any]]:
+        """Return for each row a "picture" of at most `side` pixels, or "curves", or nothing."""
         return [{} for _ in values]
 
     def keyword_measures(self, rows: Rows, words: list[str]) -> list[Measure]:
@@ -79,6 +79,28 @@ class Describer:
     def keywords(self, rows: Rows, labels: np.ndarray, n_clusters: int, fewest_rows: int) -> list[list[str]]:
         """Return words for each cluster, if rows have any, and none that fewer than `fewest_rows` have."""
         return []
+
+    def names(
+        self, rows: Rows, labels: np.ndarray, clusters: list[list[int]], taken: list[list[str]]
+    ) -> list[dict[int, str]]:
+        """Return new names for some clusters of each level. The labels are (rows, levels)."""
+        return [{} for _ in clusters]
+
+    def amounts(self, data: Dataset) -> list[Measure]:
+        """Return the measures whose sum over rows means something, for every row."""
+        return []
+
+    def places(self, rows: Rows) -> np.ndarray | None:
+        """Return each row's latitude + i longitude, if rows have a place."""
+        return None
+
+    def restated_columns(self, data: Dataset, labels: np.ndarray) -> list[str]:
+        """Return the one or two columns that the clusters only restate, if there are such."""
+        return []
+
+    def written_labels(self, table: pd.DataFrame, data: Dataset) -> pd.DataFrame:
+        """Return the lines of labels.csv, given a line for each row of the data."""
+        return table.iloc[data.input_order]
 
     def draw_rows(self, strips: dict[str, np.ndarray]) -> Figure:
         """Draw a labelled line of prepared rows for each entry."""

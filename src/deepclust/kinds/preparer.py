@@ -77,6 +77,10 @@ class Preparer:
         """Return the data in the form that `fit` and `transform` take, or raise `InputError`."""
         return data
 
+    def for_fit(self, prepare: Prepare, fewest: int, most: int | None) -> "Preparer":
+        """Return the unfitted kind that is to be fitted with these settings, for so many clusters."""
+        return self
+
     def if_alone(self, rows: Rows) -> str:
         """Return advice for a user who has just one row."""
         return ""

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, ClassVar
 
+import pandas as pd
+
 from deepclust.errors import InputError
 from deepclust.io.dataset import Dataset, whole
 from deepclust.io.options import ReadOptions
@@ -32,6 +34,14 @@ class Reader:
     def recognises(self, data: Any) -> bool:
         """Say whether data in memory is of this kind, where the user has not said."""
         return False
+
+    def dataset(self, data: Any) -> Dataset:
+        """Return data in memory as a data set, with whatever it says of its rows' IDs and times."""
+        return Dataset(name="the data", rows=data)
+
+    def line_ids(self, path: Path, options: ReadOptions) -> pd.Series | None:
+        """Return the ID of each line's row, by the line's number, if a row sums up many lines."""
+        return None
 
     def read(self, path: Path, options: ReadOptions) -> Dataset:
         """Read a file or a folder. Once fitted, read it as new data for the model."""

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from deepclust.errors import InputError
 from deepclust.io.dataset import Dataset, whole
@@ -29,12 +31,15 @@ class Stream:
         Where those rows are among all, and how many there are in all.
     parts
         Reads it again.
+    line_ids
+        Reads whose each line is, if a row sums up many lines.
     """
 
     sample: Dataset
     positions: np.ndarray
     count: int
     parts: Callable[[], Iterator[Dataset]] = lambda: iter(())
+    line_ids: Callable[[], pd.Series | None] = lambda: None
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Stream":
@@ -64,7 +69,9 @@ class Stream:
 
 def open_as(path: Path, options: ReadOptions, kind: Kind, seed: int = 0, size: int | None = None) -> Stream:
     """Read through a file as this kind of data, and keep `size` rows, or as many as the limits allow."""
-    is_streamed = kind.is_streamed and not (options.window or options.stride)
+    is_streamed = kind.is_streamed and not (
+        options.window or options.stride or (options.per and kind.name != "log")
+    )
     if not is_streamed or is_array_of_series_or_images(path):
         return Stream.of(read(path, options, kind))
 
@@ -75,12 +82,14 @@ def open_as(path: Path, options: ReadOptions, kind: Kind, seed: int = 0, size: i
     sample = draw_sample(parts(), seed, size)
     if not sample.n_rows:
         raise InputError(f"{path.name} has no rows of data. {' '.join(sample.dataset.remarks[:3])}")
-    return Stream(sample.dataset, sample.positions, sample.n_rows, parts)
+    return Stream(
+        sample.dataset, sample.positions, sample.n_rows, parts, partial(kind.line_ids, path, options)
+    )
 
 
 def open_data(path: Path, options: ReadOptions, asked: str, seed: int) -> Stream:
     """Read through a file. Where only its rows show their kind, it is read again as that kind."""
     claimed = claiming_kind(path, options, asked)
     stream = open_as(path, options, claimed, seed)
-    other = kind_to_reread(path, stream.sample, claimed, asked)
+    other = kind_to_reread(path, options, stream.sample, claimed, asked)
     return open_as(path, options, other, seed) if other else stream

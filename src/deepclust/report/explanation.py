@@ -58,10 +58,13 @@ def explain(model: DeepClustering, X: Any, *, describe: Any = None) -> "Explanat
     -------
     Explanation
     """
-    dataset = X if isinstance(X, Dataset) else Dataset(name="the data", rows=X)
+    dataset = X if isinstance(X, Dataset) else model.preparer_.dataset(X)
     batch = model.batch(dataset.rows)
-    index = X.index if isinstance(X, pd.DataFrame | pd.Series) and len(X) == len(batch.labels) else None
-    if index is not None:
+    has_index = (
+        isinstance(X, pd.DataFrame | pd.Series) and len(X) == len(batch.labels) and dataset.ids is None
+    )
+    index = X.index if has_index else None
+    if index is not None and dataset.spans is None:
         dataset = replace(dataset, ids=index.to_flat_index().to_numpy())
     dataset = replace(dataset, rows=model.preparer_.rows(dataset.rows))
     if describe is not None:

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
 
+from deepclust.describing.places import centre_of, plan_view
 from deepclust.drawing import can_draw, colour, grid, short
 from deepclust.geometry.neighbours import NeighbourInterpolation
 from deepclust.geometry.spaces import Space
@@ -69,7 +70,11 @@ class Map:
         self.shown = np.unique(np.concatenate([*groups, *result.typical.values()]))
         self.labels = batch.labels[self.shown]
         self.outliers = batch.outliers[self.shown]
-        self.space, self.is_on_manifold = self._points()
+        self._plan = _plan_of(result)
+        self.is_geographic = self._plan is not None
+        self.space, self.is_on_manifold = (
+            (self._plan[self.shown], False) if self._plan is not None else self._points()
+        )
 
     def _points(self) -> tuple[np.ndarray, bool]:
         """Return the shown rows in the space that they are drawn from, and whether that is a manifold."""
@@ -91,10 +96,12 @@ class Map:
     @cached_property
     def places(self) -> np.ndarray:
         """Where the shown rows are on the map."""
-        return self.view(self.space)
+        return self.space if self.is_geographic else self.view(self.space)
 
     def places_of(self, rows: np.ndarray) -> np.ndarray:
         """Return where any rows are. One that is not shown goes among the nearest of its cluster that are."""
+        if self._plan is not None:
+            return self._plan[rows]
         batch = self.result.batch
         positions = np.searchsorted(self.shown, rows).clip(max=len(self.shown) - 1)
         places = self.places[positions]
@@ -138,6 +145,17 @@ class Map:
         axis.set(xticks=[], yticks=[], xlim=(0, 100), ylim=(0, 100))
 
 
+def _plan_of(result: Result) -> np.ndarray | None:
+    """Return the rows' places, if they have any, on a square of side 100 with north up."""
+    places = result.kind.places(result.data.rows)
+    if places is None or np.isnan(places).all():
+        return None
+    is_usual = ~np.isnan(places) & (~result.batch.outliers | result.batch.outliers.all())
+    plan = plan_view(np.where(np.isnan(places), centre_of(places[is_usual]), places))
+    middle = (plan[is_usual].min(axis=0) + plan[is_usual].max(axis=0)) / 2
+    return (50 + 88 * (plan - middle) / (np.ptp(plan[is_usual], axis=0).max() + 1e-12)).clip(*EDGES)
+
+
 def map_of(result: Result) -> Map:
     """Return a result's map, which the page and its figures share."""
     if result not in _MAPS:
@@ -150,6 +168,8 @@ def cluster_map(result: Result) -> Figure:
     figure, [[axis]] = grid(1, 1, 6, 5.4)
     rows = map_of(result)
     rows.draw(axis, rows.places, names=True)
+    if rows.is_geographic:
+        axis.set(aspect="equal", title="North is up")
     return figure
 
 

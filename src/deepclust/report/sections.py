@@ -29,6 +29,7 @@ STAGES = {
     "KMeans": "k-means formed the clusters",
     "GMM": "a mixture of Gaussians formed the clusters",
     "Centres": "each row went to the likeliest of the learned clusters",
+    "LikeliestState": "stretches of time whose windows are alike became one state",
     "SelfTrain": "a small network learned those clusters, and labelled the rows anew",
 }
 SLOTS = {

@@ -9,6 +9,8 @@ from matplotlib.patches import Patch
 
 from deepclust.describing.traits import strengths
 from deepclust.drawing import colour, grid, short
+from deepclust.io.dataset import Dataset
+from deepclust.io.series.surroundings import Surroundings
 from deepclust.kinds.curves import MAX_CHANNELS as MEASURED_CHANNELS
 from deepclust.kinds.series.measuring import curves_of
 from deepclust.results.result import Result
@@ -35,7 +37,7 @@ def timeline(result: Result) -> Figure | None:
         times = data.times[windows]
         band = _band(times, result.batch.labels[windows])
         for channel, axis in zip(channels, panels, strict=True):
-            _draw_channel(axis, [data.rows[window][channel] for window in windows], times, band)
+            _draw_channel(axis, channel_trace(data, windows, channel), times, band)
             axis.set_title(curves.label(channel, MAX_NAME), loc="right")
             axis.xaxis.set_visible(axis is panels[-1])
         curves.mark_times(panels[-1].xaxis)
@@ -54,9 +56,12 @@ def timeline(result: Result) -> Figure | None:
 
 
 def recordings_of(result: Result) -> dict[str, np.ndarray]:
-    """Return each recording's rows, by its name. A lone recording has none."""
+    """Return each recording's rows in order of time, by its name. A lone recording has none."""
     ids = np.full(result.counts.n_rows, "") if result.data.ids is None else result.data.ids
-    return {str(name): rows for name, rows in pd.Series(ids).groupby(ids, sort=False).indices.items()}
+    assert result.data.times is not None
+    starts = result.data.times[:, 0]
+    recordings = pd.Series(ids).groupby(ids, sort=False).indices
+    return {str(name): rows[starts[rows].argsort(kind="stable")] for name, rows in recordings.items()}
 
 
 def telling_channels(result: Result) -> list[int]:
@@ -69,9 +74,11 @@ def telling_channels(result: Result) -> list[int]:
     return np.argsort(-by_channel, kind="stable")[:MAX_CHANNELS].tolist()
 
 
-def _draw_channel(axis: Axes, windows: list[np.ndarray], times: np.ndarray, band: np.ndarray) -> None:
+def _draw_channel(
+    axis: Axes, line: tuple[np.ndarray, np.ndarray], times: np.ndarray, band: np.ndarray
+) -> None:
     ends = times.min(), times.max()
-    axis.plot(*trace(windows, times), color="#222", linewidth=0.4)
+    axis.plot(*line, color="#222", linewidth=0.4)
     axis.imshow(band, aspect="auto", extent=(*ends, *axis.get_ylim()), interpolation="nearest")
     axis.set_xlim(ends)
 
@@ -87,10 +94,24 @@ def _band(times: np.ndarray, labels: np.ndarray) -> np.ndarray:
     nearest = np.searchsorted((middles[1:] + middles[:-1]) / 2, pixels)
     reach = 0.6 * np.ptp(times[nearest], axis=1) + pixel_width / 2
     is_covered = np.abs(pixels - middles[nearest]) <= reach
-    return to_rgba_array([colour(label) for label in labels[nearest]], BAND_OPACITY * is_covered)[None]
+    return to_rgba_array([colour(label) for label in labels[nearest].tolist()], BAND_OPACITY * is_covered)[
+        None
+    ]
 
 
-def trace(windows: list[np.ndarray], times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def channel_trace(data: Dataset, rows: np.ndarray, channel: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the times and values of one channel, over rows that are windows or single readings."""
+    assert data.times is not None
+    times = data.times[rows]
+    if not isinstance(data.rows, Surroundings):
+        return _trace([data.rows[row][channel] for row in rows], times)
+    after_pause = np.flatnonzero(~np.isclose(times[1:, 0], times[:-1, 1], rtol=1e-12)) + 1
+    cuts = np.union1d(after_pause, np.arange(0, len(rows), len(rows) // BAND_PIXELS + 2)[1:])
+    pieces = np.split(data.rows.readings[data.rows.ranks[rows], channel], cuts)
+    return _trace(pieces, np.c_[times[np.r_[0, cuts], 0], times[np.r_[cuts, len(rows)] - 1, 1]])
+
+
+def _trace(windows: list[np.ndarray], times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the times and values of one line, broken at pauses. Many windows give just their extremes."""
     only_extremes = sum(map(len, windows)) > MAX_POINTS
     pieces = []

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from deepclust.engine.numbering import Change
 from deepclust.errors import counted
-from deepclust.results.records import Summary
+from deepclust.results.records import ClusterRecord, Summary
 
-MAX_LISTED = 12
+MAX_LISTED, MAX_TOTALS = 12, 3
 REASONS = {
     "valleys": "the rows thin out between them",
     "agreement": "the methods that were tried agree best on them",
@@ -60,7 +60,7 @@ def choices(summary: Summary) -> list[str]:
         if choice["runners_up"]:
             how = "It was a close choice." if choice["close"] else "The choice was not close."
             sentences[-1] += f" {how} Next best: {_listed(choice['runners_up'])}."
-    sentences += _other_levels(summary)
+    sentences += [*_other_levels(summary), *restating(summary)]
     if n_known := summary.get("n_known"):
         scored = " The scores against the true labels leave them out." if "ari" in summary["metrics"] else ""
         sentences.append(
@@ -69,6 +69,24 @@ def choices(summary: Summary) -> list[str]:
     if fitted := summary.get("n_rows_fitted"):
         sentences.append(f"All rows are labelled. The fit and its scores are of a random {fitted:,}.")
     return sentences
+
+
+def restating(summary: Summary) -> list[str]:
+    """Return a sentence if the clusters only restate one or two columns."""
+    columns = summary.get("restated_columns")
+    if not columns:
+        return []
+    them = "it" if len(columns) == 1 else "them"
+    return [
+        f"These clusters only restate {_listed(columns)}. To look past {them}, give {them} to --describe."
+    ]
+
+
+def totals(cluster: ClusterRecord, n_rows: int) -> str:
+    """Return a cluster's share of the rows, and of the totals that differ most from that."""
+    share = cluster["size"] / n_rows
+    telling = sorted(cluster["totals"].items(), key=lambda each: -abs(each[1] - share))[:MAX_TOTALS]
+    return _listed([f"{share:.0%} of the rows", *(f"{part:.0%} of {name}" for name, part in telling)])
 
 
 def _other_levels(summary: Summary) -> list[str]:
@@ -99,10 +117,15 @@ def tree_lines(summary: Summary) -> list[TreeLine]:
             lines.append(line)
         is_named = branch["name"] != f"cluster {branch['cluster']}"
         if is_named and (line is not above or branch["level"] == summary["n_clusters"]):
-            line.text = branch["name"]
+            line.text = _with_description(branch["name"], branch["description"])
         line.numbers[branch["level"]] = branch["cluster"]
         line_of[depth, branch["cluster"]] = line
     return lines
+
+
+def _with_description(name: str, description: str) -> str:
+    """A topic's description only repeats its keywords."""
+    return f"{name}: {description}" if description and not description.startswith("about ") else name
 
 
 def changes(summary: Summary) -> list[str]:

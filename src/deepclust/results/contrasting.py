@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from deepclust.describing.measures import MAX_TITLE, Measure
+from deepclust.describing.places import circle_around, spelt_circle
 from deepclust.describing.profiles import Profile, profiles
 from deepclust.describing.traits import strengths
 from deepclust.drawing import short
@@ -82,6 +83,11 @@ class Overview:
 def _summary(measure: Measure, labels: np.ndarray, *, is_clustered_on: bool) -> ColumnSummary:
     is_category = measure.scale == "category"
     texts, leads = (_commonest if is_category else _middles)(measure, labels)
+    if measure.places is not None:
+        circles = {
+            cluster: circle_around(measure.places[(labels == cluster) & measure.known]) for cluster in texts
+        }
+        texts, leads = {cluster: spelt_circle(*circle) for cluster, circle in circles.items()}, {}
     return ColumnSummary(measure.name, is_category, is_clustered_on, texts, leads)
 
 
@@ -106,6 +112,11 @@ def _middles(measure: Measure, labels: np.ndarray) -> tuple[dict[int, str], dict
     for cluster in np.unique(labels[(labels >= 0) & measure.known]).tolist():
         is_member = (labels == cluster) & measure.known
         values = measure.around_middle(is_member)
-        texts[cluster] = f"{values.mean():.0%}" if is_yes_or_no else measure.spelt(np.median(values))
+        texts[cluster] = f"{values.mean():.0%}" if is_yes_or_no else measure.spelt(_middle(measure, values))
         leads[cluster] = float(2 * percentiles[is_member].mean() - 1)
     return texts, leads
+
+
+def _middle(measure: Measure, values: np.ndarray) -> float:
+    """A rating's median is one of its answers."""
+    return float(np.quantile(values, 0.5, method="nearest") if measure.answers else np.median(values))

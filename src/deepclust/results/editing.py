@@ -152,6 +152,8 @@ def continue_edits(model: DeepClustering, edits: Sequence[Edit], rows: Rows | No
             case Rename(names):
                 _rename(edited, names)
     edited.changes_ = changes or None
+    if changes and rows is not None:
+        edited.find_names(edited.preparer_.rows(rows))
     return edited
 
 
@@ -245,7 +247,8 @@ def _divide(
 ) -> None:
     """Share a cluster's rows out among these `numbers`, in place."""
     numbering = model.stages_.numbering.split(number, membership, numbers)
-    model.stages_ = model.stages_.with_level(numbering=numbering)
+    unchanged = {n: name for n, name in model.stages_.level.found_names.items() if n not in numbers}
+    model.stages_ = model.stages_.with_level(numbering=numbering, found_names=unchanged)
     model.label_again()
     model.keep_nested_levels()
     if model.keywords_:  # Other clusters keep theirs, and so their names.

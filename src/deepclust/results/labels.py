@@ -90,7 +90,7 @@ def label_table(model: DeepClustering, dataset: Dataset, found: pd.DataFrame) ->
     """Return `verdicts` with each row's ID, its cluster's name if clusters have any, and a window's span."""
     table = found.reset_index(drop=True)
     table.insert(0, "id", dataset.row_ids)
-    if model.given_names_ or model.keywords_:
+    if model.given_names_ or model.keywords_ or model.stages_.level.found_names:
         table.insert(NAME_POSITION, "name", names_of(model, table["cluster"]))
     if dataset.spans is None:
         return table

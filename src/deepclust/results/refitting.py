@@ -90,14 +90,21 @@ def _refit_guided(new: DeepClustering, matcher: ClusterMatcher, known: np.ndarra
     names = [new.given_names_.get(number) for number in range(new.n_clusters_)]
     numbers = [old_numbers[name] if name in old_numbers else next(free_numbers) for name in names]
     new.renumber(numbers, matcher.numbering.count)
-    new.given_names_ = {
-        number: name for number, name in new.given_names_.items() if name != f"cluster {number}"
+    unnamed = {
+        old_names[n] for n in matcher.numbering.in_use if not old.keywords_ and n not in old.given_names_
     }
+    new.given_names_ = {number: name for number, name in new.given_names_.items() if name not in unnamed}
     return _with_changes(new, matcher)
 
 
 def _with_changes(new: DeepClustering, matcher: ClusterMatcher) -> DeepClustering:
-    """Return the new model, with what has become of the old clusters, and how many rows those had."""
+    """Return the new model, with the old clusters' names and sizes, and what has become of them."""
+    in_use = new.stages_.numbering.in_use
+    kept = {
+        number: name for number, name in matcher.old.stages_.level.found_names.items() if number in in_use
+    }
+    new.stages_ = new.stages_.with_level(found_names=kept)
+    new.find_names(new.preparer_.rows(matcher.rows))
     new.changes_ = matcher.changes(new)
     new.earlier_sizes_ = sizes_of(matcher.old.labels_, matcher.numbering.count).tolist()
     return new

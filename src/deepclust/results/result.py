@@ -12,7 +12,7 @@ from deepclust.describing.measures import Measure, in_full
 from deepclust.describing.profiles import Profile, told_apart
 from deepclust.drawing import short
 from deepclust.engine.forward import Batch
-from deepclust.engine.numbering import cluster_names, sizes_of
+from deepclust.engine.numbering import sizes_of
 from deepclust.io.dataset import Dataset
 from deepclust.kinds import Kind
 from deepclust.kinds.tables.measuring import of_frame
@@ -169,7 +169,7 @@ class Result:
     @cached_property
     def names(self) -> list[str]:
         """Each number's name."""
-        return cluster_names(self.model.given_names_, self.keywords, self.model.stages_.numbering.count)
+        return self.model.stages_.level.names(self.keywords)
 
     def title(self, cluster: int) -> str:
         """Return a cluster's number and name."""
@@ -186,6 +186,18 @@ class Result:
         examples = {cluster: self.dataset.row_name(rows[0]) for cluster, rows in self.typical.items()}
         texts = told_apart({cluster: each.description for cluster, each in profiles.items()}, examples)
         return {cluster: replace(each, description=texts[cluster]) for cluster, each in profiles.items()}
+
+    @cached_property
+    def totals(self) -> dict[str, np.ndarray]:
+        """For each amount, every number's share of its total. One that a few refunds outweigh has none."""
+        labels = self.batch.labels
+        totals = {}
+        for measure in [*self.kind.amounts(self.data), *(each for each in self.described if each.adds_up)]:
+            values = np.nan_to_num(measure.values)
+            sums = np.bincount(labels + 1, values, self.model.stages_.numbering.count + 1)
+            if sums.sum() > np.abs(values).sum() / 2:
+                totals[measure.name] = sums[1:] / sums.sum()
+        return totals
 
     def details(self, positions: np.ndarray) -> list[dict[str, str]]:
         """Return rows as the user gave them: the ID, a window's span, and whatever their kind shows."""

@@ -57,6 +57,10 @@ def summarise(result: Result) -> Summary:
     encoder = model.stages_.encoder
     if encoder is not None and hasattr(encoder, "kept_") and not model.stages_.guidance:
         found["noise_columns"] = _noise_columns(result, encoder.kept_)
+    if not model.stages_.guidance and (
+        restated := result.kind.restated_columns(result.data, result.batch.labels)
+    ):
+        found["restated_columns"] = restated
     if isinstance(result.kind, Text):
         found["text_model"] = {"name": result.kind.model_, "revision": result.kind.revision_}
     if model.changes_ is not None:
@@ -91,6 +95,10 @@ def cluster_records(result: Result, *, shareable: bool) -> list[ClusterRecord]:
             record["rule"] = profile.rule.text
             record["precision"] = profile.rule.precision
             record["recall"] = profile.rule.recall
+        if result.totals and (result.counts.sizes[cluster] >= MIN_SHARED or not shareable):
+            record["totals"] = {
+                name: round(float(shares[cluster]), 4) for name, shares in result.totals.items()
+            }
         if result.described:
             is_member = result.batch.labels == cluster
             record["described"] = {each.name: describe(each, is_member) for each in result.described}

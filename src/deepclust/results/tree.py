@@ -7,7 +7,6 @@ import numpy as np
 
 from deepclust.describing.profiles import Profile, contrasts
 from deepclust.engine.forward import Batch
-from deepclust.engine.numbering import cluster_names
 from deepclust.io.dataset import Dataset
 from deepclust.pipeline import DeepClustering
 from deepclust.rows import sample
@@ -30,7 +29,7 @@ class Branch:
 def branches(model: DeepClustering, data: Dataset, batch: Batch) -> list[Branch]:
     """Return each cluster that has rows, followed by its parts. A part is described against its siblings."""
     levels = model.stages_.levels
-    names = [cluster_names(each.given_names, each.keywords, each.numbering.count) for each in levels]
+    names = [each.names() for each in levels]
     measured = model.preparer_.measured(len(batch.labels))
     measured = measured[sample(len(measured), DESCRIBED_ROWS, seed=0)]
     measures = model.preparer_.measures(data.at(measured))

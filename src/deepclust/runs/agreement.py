@@ -31,6 +31,9 @@ def contradictions(
     for name, role in prepare.get("roles", {}).items():
         if role not in (found_roles.get(column_key(name), "ignore"), asked_roles.get(column_key(name))):
             yield f"--role {name}={role}"
+    for name, answers in prepare.get("orders", {}).items():
+        if answers != _by_key(settings.orders).get(column_key(name)):
+            yield f"--order {name}=..."
     for name, weight in prepare.get("weights", {}).items():
         if weight != _by_key(settings.weights).get(column_key(name), 1):
             yield f"--weight {name}={weight:g}"
@@ -51,6 +54,8 @@ def _is_used(old: DeepClustering, name: str) -> bool:
     if column_key(name) in map(column_key, options.get("ignore", ())):
         return False
     columns = [getattr(column, "name", column) for column in getattr(old.preparer_, "columns_", ())]
+    columns += [each for each, role, _ in getattr(old.preparer_, "roles_", ()) if role != "ignore"]
+    columns += [each.name for each in getattr(getattr(old.preparer_, "summary_", None), "fields", ())]
     used = [column_key(column) for column in (*columns, *old.reading_.get("channels", ()))]
     own = column_key(name)
     return not used or any(column == own or column.startswith((f"{own}.", f"{own}[")) for column in used)

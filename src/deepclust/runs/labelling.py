@@ -48,12 +48,22 @@ def label_all(
     with path.open("wb") as file:
         for chunk, verdicts in _chunks_with_verdicts(model, stream, known):
             table = label_table(model, chunk, verdicts)
-            write_labels(file, table.iloc[chunk.input_order], separator)
+            write_labels(file, model.preparer_.written_labels(table, chunk), separator)
             sizes += sizes_of(table["cluster"].to_numpy(), len(sizes))
             n_outliers += int(table["outlier"].sum())
             if by_line:
                 lines.append(_by_line(chunk, table.drop(columns=level_columns(model))))
-    return Labelled(Counts(stream.count, sizes, n_outliers), pd.concat(lines) if by_line else None)
+    counts = Counts(stream.count, sizes, n_outliers)
+    return Labelled(counts, _of_own_lines(pd.concat(lines), stream.line_ids()) if by_line else None)
+
+
+def _of_own_lines(labels: pd.DataFrame, ids: pd.Series | None) -> pd.DataFrame:
+    """Return labels that go by ID under the numbers of the lines that have each. A line with none has -1."""
+    if ids is None:
+        return labels
+    nobodys = pd.DataFrame({"cluster": [-1], "confidence": 0.0, "outlier": 0})
+    padded = pd.concat([labels, nobodys]).fillna({"known": 0}).fillna("")
+    return padded.iloc[labels.index.get_indexer(ids)].set_axis(ids.index)
 
 
 def numbered_by_size(
@@ -74,8 +84,9 @@ def numbered_by_size(
 
 
 def _by_line(chunk: Dataset, table: pd.DataFrame) -> pd.DataFrame:
-    """Return the labels under the numbers of the file's lines. A series has many lines."""
-    owners = pd.Series(range(len(table)), chunk.lines) if chunk.owners is None else chunk.owners
+    """Return the labels by the file's lines. A series has many, and a log's row goes by ID."""
+    places = chunk.row_ids if chunk.lines is None else chunk.lines
+    owners = pd.Series(range(len(table)), places) if chunk.owners is None else chunk.owners
     labels = as_written(table).drop(columns=["id", "start", "end"], errors="ignore")
     return labels.iloc[owners].set_axis(owners.index)
 

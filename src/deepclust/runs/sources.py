@@ -40,7 +40,7 @@ def options_for(model: DeepClustering, changes: Mapping[str, Any]) -> ReadOption
     given = {name: value for name, value in changes.items() if value not in (None, [])}
     ignored_before = list(earlier.get("ignore", ()))
     newly_ignored = [name for name in given.get("ignore", ()) if name not in ignored_before]
-    named = [given[name] for name in ("id", "time", "labels", "known") if name in given]
+    named = [given[name] for name in ("id", "per", "time", "labels", "known") if name in given]
     required = [*named, *given.get("describe", ()), *given.get("text", ()), *newly_ignored]
     settled = {"new": True, "required": required, "ignore": [*ignored_before, *newly_ignored]}
     return ReadOptions(**earlier | learned | given | settled)

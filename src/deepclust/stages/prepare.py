@@ -1,10 +1,22 @@
 """The settings of the first stage. Each kind of data reads those that concern it."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from deepclust.settings import Count, Positive, Settings
 
-Role = Literal["number", "amount", "date", "clock", "duration", "category", "ignore"]
+Role = Literal[
+    "number",
+    "amount",
+    "date",
+    "clock",
+    "duration",
+    "category",
+    "ordinal",
+    "latitude",
+    "longitude",
+    "text",
+    "ignore",
+]
 Normalise = Literal["auto", "series", "channel", "none"]
 
 
@@ -20,7 +32,10 @@ class Prepare(Settings):
     gain
         Multiplies scaled tables and images.
     roles
-        For tables, the role of each column whose inferred role is wrong.
+        For tables, the role of each column whose inferred role is wrong. A "latitude" and a "longitude" make a
+        place together, and a "text" counts as much as all the other columns.
+    orders
+        For tables, the answers of each of these columns, from the lowest to the highest.
     weights
         For tables, how many times as much a difference in each of these columns counts.
     normalise
@@ -41,6 +56,7 @@ class Prepare(Settings):
     scale: Literal["auto", "columns", "shared", "rms", "none"] = "auto"
     gain: Positive = 1.0
     roles: dict[str, Role] | None = None
+    orders: dict[str, list[Any]] | None = None
     weights: dict[str, Positive] | None = None
     normalise: Normalise = "auto"
     max_length: Count | None = 512

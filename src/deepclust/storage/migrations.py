@@ -266,6 +266,7 @@ def _make_one_level(model: dict[str, Any], arrays: Arrays) -> None:
         "calibrator": stages.pop("calibrator", None),
     }
     level |= {"keywords": model.pop("keywords_"), "given_names": model.pop("given_names_")}
+    level["found_names"] = _dict({})
     stages |= {"parents": leaves, "levels": {"tuple": [{"tag": "part/level", "state": level}]}, "chosen": 0}
     model |= {"known_clusters_": None, "knowledge_": None, "earlier_sizes_": None}
     model["level_labels_"] = _array(arrays, arrays[model.pop("labels_")["array"]][:, None].astype(np.int32))

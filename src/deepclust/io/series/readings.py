@@ -38,10 +38,10 @@ class Readings:
     written: pd.Series
 
     @classmethod
-    def of(cls, series: Dataset) -> Self:
-        """Return the readings of series that count their time in steps."""
+    def of(cls, series: Dataset, *, trims: bool = True) -> Self:
+        """Return the readings of series that count their time in steps. `trims` leaves out their padding."""
         check_series(series.rows, len(series.rows[0]), series.row_ids.tolist())
-        steps = [np.arange(each.shape[1])[valid_span(each)] for each in series.rows]
+        steps = [np.arange(each.shape[1])[valid_span(each) if trims else slice(None)] for each in series.rows]
         owners = np.repeat(np.arange(len(steps)), list(map(len, steps)))
         times = np.concatenate(steps)
         table = replace(

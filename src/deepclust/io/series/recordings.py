@@ -14,8 +14,8 @@ from deepclust.io.options import ReadOptions
 from deepclust.io.parts import Part
 from deepclust.io.series.panels import are_series, as_series
 from deepclust.io.series.readings import MAX_CATEGORY_NUMBERS, Readings
-from deepclust.io.series.tables import from_long, rising_times
-from deepclust.io.series.windows import cut, window_advice
+from deepclust.io.series.tables import long_readings, rising_times
+from deepclust.io.series.windows import cut
 from deepclust.io.tables import set_apart
 from deepclust.rows import as_numbers
 
@@ -56,21 +56,27 @@ def windows(
         Fit a model on its `rows`. Give the whole of it to `explain`, for the times and the timeline.
     """
     options = ReadOptions(id=id, time=time, describe=describe or (), window=window, stride=stride).check()
+    return cut(readings_in(recording, options), window, stride)
+
+
+def readings_in(recording: Any, options: ReadOptions) -> Readings:
+    """Return the readings of whatever `windows` takes. Only windows leave out blanks at either end."""
     frame = named_frame(recording)
     if frame is None:
         if not are_series(recording):
             values = np.atleast_2d(as_numbers(recording, (1, 2), "a recording"))
             recording = [values.T if len(values) > values.shape[1] else values]
-        return cut(Readings.of(Dataset(name="recording", rows=as_series(recording))), window, stride)
-    if time is None and frame.index.dtype.kind in "Mm":
+        series = Dataset(name="recording", rows=as_series(recording))
+        return Readings.of(series, trims=options.window is not None)
+    if options.time is None and frame.index.dtype.kind in "Mm":
         frame = frame.reset_index()
         options.time = str(frame.columns[0])
     part = Part(flat_frame(frame).reset_index(drop=True), np.arange(len(frame)) + 1)
-    return from_long(set_apart(part, "recording", options), options, {})
+    return long_readings(set_apart(part, "recording", options), options, {}, is_recording=True)
 
 
 def with_hint(table: Dataset) -> Dataset:
-    """Return a table with a note on windows, if it has a clock and numbers that follow from line to line."""
+    """Return a table with a note on recordings, if it has a clock and numbers that move smoothly."""
     rows = table.rows
     if (
         not isinstance(rows, pd.DataFrame)
@@ -90,4 +96,4 @@ def with_hint(table: Dataset) -> Dataset:
     if numbers.empty or is_smooth.mean() < 0.5:
         return table
     hint = f"This looks like a recording over {clock!r}, and each line is clustered by itself."
-    return replace(table, notes=[*table.notes, f"{hint} {window_advice(len(table.rows))}"])
+    return replace(table, notes=[*table.notes, f"{hint} --time {clock} finds its states."])

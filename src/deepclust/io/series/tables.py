@@ -18,7 +18,7 @@ from deepclust.io.parts import ColumnRequest
 from deepclust.io.series.readings import Readings
 from deepclust.io.series.resampling import check_series
 from deepclust.io.series.timing import in_steps, learn_times, scale_of
-from deepclust.io.series.windows import cut, window_advice
+from deepclust.io.series.windows import cut
 from deepclust.io.tables import table_parts
 
 STEPS = ""
@@ -39,17 +39,23 @@ def read_table_of_series(path: Path, options: ReadOptions) -> Dataset:
         raise InputError("--time reads a long table of series, and excludes --series-rows.")
     wide = options.series_rows or (options.time is None and options.window is None)
     known = dict(options.parsers or {})
-    marks = {each.decimal for each in known.values() if isinstance(each, NumberParser)}
     if wide != options.series_rows:
         options = ReadOptions(**options.get_params(deep=False) | {"series_rows": wide})
+    table = read_table(path, options)
+    found = _from_wide(table, known) if wide else from_long(table, options, known)
+    check_series(found.rows, len(found.rows[0]), [repr(each) for each in found.row_ids.tolist()])
+    return found
+
+
+def read_table(path: Path, options: ReadOptions) -> Dataset:
+    """Read a whole table. Numbers that training spelt in another way stay text, for their own parser."""
+    parsers = (options.parsers or {}).values()
+    marks = {each.decimal for each in parsers if isinstance(each, NumberParser)}
     request = ColumnRequest(
         needed=frozenset(map(column_key, options.channels)) or None,
         may_convert=lambda _, mark: marks <= {mark or "."} or bool(options.decimal),
     )
-    table = whole(table_parts(path, options, request))
-    found = _from_wide(table, known) if wide else from_long(table, options, known)
-    check_series(found.rows, len(found.rows[0]), [repr(each) for each in found.row_ids.tolist()])
-    return found
+    return whole(table_parts(path, options, request))
 
 
 def _parser(
@@ -107,13 +113,28 @@ def rising_times(cells: Cells) -> bool:
 
 def from_long(table: Dataset, options: ReadOptions, known: dict[str, ColumnParser]) -> Dataset:
     """Return a long table's series or windows. They are sorted by ID, so its order changes nothing."""
+    readings = long_readings(table, options, known, is_recording=options.window is not None)
+    if options.window is not None:
+        return cut(readings, options.window, options.stride)
+    n_series = len(readings.groups)
+    if 1 < n_series < FEW_SERIES and len(readings.times) > LONG_SERIES * n_series and not options.new:
+        readings.table.notes.append(
+            f"There are just {n_series} long series. --kind recording finds the states in them."
+        )
+    return readings.whole()
+
+
+def long_readings(
+    table: Dataset, options: ReadOptions, known: dict[str, ColumnParser], *, is_recording: bool
+) -> Readings:
+    """Return a long table's readings, by series and in order of time. New parsers are added to `known`."""
     frame = table.rows
     lines = np.asarray(table.lines)
     has_ids = options.id is not None and table.row_ids.dtype == object
     ids = table.row_ids if has_ids else np.full(len(frame), table.name, dtype=object)
     time, times, time_notes = _times(frame, options, known)
     _refuse_unplaced(ids, time, times, lines, options)
-    channels, values, channel_notes = _channels(frame, options, known)
+    channels, values, channel_notes = _channels(frame, options, known, is_recording=is_recording)
 
     series_of, id_notes = _series_of(ids, times, lines)
     order = np.argsort(series_of, kind="stable")
@@ -141,12 +162,7 @@ def from_long(table: Dataset, options: ReadOptions, known: dict[str, ColumnParse
         time_scale=scale_of(parser),
         notes=[*table.notes, *time_notes, *channel_notes, *id_notes],
     )
-    readings = Readings(table, groups, times, time.column if has_times else pd.Series(times, dtype=int))
-    if options.window is not None:
-        return cut(readings, options.window, options.stride)
-    if 1 < len(groups) < FEW_SERIES and len(times) > LONG_SERIES * len(groups) and not options.new:
-        table.notes.append(f"There are just {len(groups)} long series. {window_advice(len(times))}")
-    return readings.whole()
+    return Readings(table, groups, times, time.column if has_times else pd.Series(times, dtype=int))
 
 
 def _refuse_unplaced(
@@ -165,10 +181,12 @@ def _refuse_unplaced(
 
 
 def _channels(
-    frame: pd.DataFrame, options: ReadOptions, known: dict[str, ColumnParser]
+    frame: pd.DataFrame, options: ReadOptions, known: dict[str, ColumnParser], *, is_recording: bool
 ) -> tuple[list[str], np.ndarray, list[str]]:
     """Return the channels' names, their (channels, readings) values, and notes on the other columns."""
-    names = list(options.channels) or [name for name in frame if _is_channel(Cells(frame[name]), options)]
+    names = list(options.channels) or [
+        name for name in frame if _is_channel(Cells(frame[name]), is_recording)
+    ]
     names = names or list(frame)
     others = [] if options.new else [name for name in frame if name not in names]
     columns = (frame[find_column(name, frame.columns)].rename(name) for name in names)
@@ -195,9 +213,9 @@ def _times(
     return time, np.array(_parser(time, known, learn_times).read(time)), notes
 
 
-def _is_channel(cells: Cells, options: ReadOptions) -> bool:
+def _is_channel(cells: Cells, is_recording: bool) -> bool:
     """Say whether a column has readings. A recording's count of its lines is none."""
-    counting = options.window and cells.typed and (cells.column.diff() == 1).mean() > COUNTER_SHARE
+    counting = is_recording and cells.typed and (cells.column.diff() == 1).mean() > COUNTER_SHARE
     return _has_readings(cells) and not counting
 
 

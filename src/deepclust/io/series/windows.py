@@ -27,7 +27,7 @@ ADVISED_WINDOWS, ADVISED_SIZES = 40, (8, 128)
 def window_advice(n_readings: int) -> str:
     """Return how to go on with one recording of so many readings."""
     size = int(np.clip(2 ** np.floor(np.log2(max(n_readings, 1) / ADVISED_WINDOWS)), *ADVISED_SIZES))
-    return f"To find the states in a recording, cut it into windows: --window {size} --stride {size // 2}."
+    return f"To find its states, give --kind recording, or cut it: --window {size} --stride {size // 2}."
 
 
 @dataclass(frozen=True)

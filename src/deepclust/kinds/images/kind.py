@@ -15,7 +15,7 @@ from deepclust.io.options import ReadOptions
 from deepclust.kinds.base import Kind
 from deepclust.kinds.describer import Members
 from deepclust.kinds.previews import thumbnail
-from deepclust.rows import as_numbers, dimensions, finite, flat
+from deepclust.rows import Rows, as_numbers, dimensions, finite, flat
 from deepclust.stages.base import SMALL_IMAGES, forms
 from deepclust.stages.manifolds import Forces
 from deepclust.stages.prepare import Prepare
@@ -97,7 +97,7 @@ class Images(Kind):
         channels, height, width = self.shape_
         return [(self.name, "grey" if channels == 1 else "colour", f"{width} x {height} pixels")]
 
-    def previews(self, values: np.ndarray, side: int) -> list[dict[str, Any]]:
+    def previews(self, rows: Rows, values: np.ndarray, side: int) -> list[dict[str, Any]]:
         is_scaled = self.prepare_.scale not in ("none", "rms")
         pictures = (each / (self.prepare_.gain if is_scaled else each.max() or 1) for each in values)
         return [{"picture": thumbnail(each, side)} for each in pictures]

@@ -148,7 +148,7 @@ class Series(Kind):
     def measures(self, data: Dataset) -> list[Measure]:
         return list(measuring.measures(measuring.curves_of(data), self.shape_[1]))
 
-    def previews(self, values: np.ndarray, side: int) -> list[dict[str, Any]]:
+    def previews(self, rows: Rows, values: np.ndarray, side: int) -> list[dict[str, Any]]:
         return [{"curves": each} for each in sparklines(values)]
 
     def reasons(self, data: Dataset, values: np.ndarray, nearest: np.ndarray) -> list[str]:

@@ -16,6 +16,8 @@ PADDING = 4
 """The spectrum is taken with zeros up to this many times the length, for a finer choice of periods."""
 ROUNDING = 1e-3
 """A level under this share of the spread is 0. Series that came normalised differ by rounding alone."""
+OF_THE_PHASE = ("rise", "peak position")
+"""These measures depend on where a window happens to start."""
 MIN_LOCAL_SHARE = 0.4
 """A stretch is named if it has more than this share of an outlier's squared difference."""
 

@@ -13,6 +13,7 @@ from deepclust.io.cells.clocks import ClockParser
 from deepclust.io.cells.column import Cells, categories
 from deepclust.io.cells.parser import ColumnParser
 from deepclust.io.cells.words import TRUTH
+from deepclust.kinds.tables.places import PlaceColumn
 from deepclust.kinds.tables.roles import FEW_VALUES, MAX_CATEGORIES, Finding, is_skewed
 from deepclust.rows import MIN_SHARED, deviation
 from deepclust.settings import Settings
@@ -28,7 +29,7 @@ SQUASH_BEYOND = 10.0
 
 
 class NumberColumn(Settings):
-    """A number, an amount, a date or a duration: one feature, with blanks at the median.
+    """A number, an amount, a rating, a date or a duration: one feature, with blanks at the median.
 
     The feature is (asinh(x / knee) - centre) / spread for a skewed column, and (x - centre) / spread
     otherwise.
@@ -161,7 +162,12 @@ class CategoryColumn(Settings):
         return len(self.categories_)
 
 
-Column = NumberColumn | ClockColumn | CategoryColumn
+Column = NumberColumn | ClockColumn | CategoryColumn | PlaceColumn
+
+
+def sources_of(column: Column) -> tuple[str, ...]:
+    """Return the names of the table's columns that it is read from."""
+    return column.sources if isinstance(column, PlaceColumn) else (column.name,)
 
 
 def column_for(name: str, finding: Finding) -> Column:

@@ -24,7 +24,14 @@ _PREFIXED_ID_NAME = re.compile(r"(?i:\w[\W_]id)$|[a-z]I[dD]$")  # Such as custom
 _INDEX_NAME = re.compile(r"(?i)unnamed: 0|column 1|__index_level_0__")
 _CODE_NAME = re.compile(r"(?i)(^|[\W_])(zip|postcode|plz|code|number|account|sku|ean|isbn|ssn)$")
 _PHONE_NAME = re.compile(r"(?i)phone|mobile|^tel\b")
+_THINGS = "order|receipt|transaction|ticket|booking|session|product|item|article|stock|part|store|customer"
+_NUMBERED_THING = re.compile(rf"(?i)(invoice|{_THINGS})[\W_]*(no|nr|num|number|code|id|#)\.?|invoice|sku")
 _EPOCH_TIME = re.compile(r"1\d{15}(\d{3})?")  # Since 2001, in microseconds or nanoseconds.
+
+
+def numbers_things(name: str) -> bool:
+    """Say whether a column's name is that of a number given to invoices, products or the like."""
+    return _NUMBERED_THING.fullmatch(name.strip()) is not None
 
 
 def is_id(numbers: np.ndarray, cells: Cells) -> bool:

@@ -11,6 +11,8 @@ import pandas as pd
 from sklearn.base import clone
 
 from deepclust.describing.measures import Measure, in_full
+from deepclust.describing.names import names_for
+from deepclust.describing.restating import restated_columns
 from deepclust.drawing import short
 from deepclust.errors import InputError
 from deepclust.io.cells.column import Cells
@@ -25,14 +27,24 @@ from deepclust.kinds.base import Kind
 from deepclust.kinds.preparer import LONG_ROWS, vector_recipe
 from deepclust.kinds.tables import measuring
 from deepclust.kinds.tables.batches import check_column
-from deepclust.kinds.tables.columns import CategoryColumn, Column, NumberColumn, column_for, scaled, squash
-from deepclust.kinds.tables.roles import AS_ASKED, Finding, as_asked, infer_role, is_skewed
+from deepclust.kinds.tables.columns import (
+    CategoryColumn,
+    Column,
+    NumberColumn,
+    column_for,
+    scaled,
+    sources_of,
+    squash,
+)
+from deepclust.kinds.tables.places import PlaceColumn, find_places
+from deepclust.kinds.tables.roles import AS_ASKED, Finding, as_asked, in_order, infer_role, is_skewed
 from deepclust.kinds.tables.scales import MIN_COLUMNS, shared_scale
 from deepclust.progress import track
-from deepclust.rows import check_size, evenly, sample, taken
+from deepclust.rows import Rows, check_size, evenly, sample, taken
 from deepclust.selection.copies import FEW_VALUES, counted_rows
 from deepclust.stages.encoders.informative import Informative
 from deepclust.stages.prepare import Prepare, Role
+from deepclust.tags import tagged
 
 MAX_FIT_ROWS = 50_000
 MAX_FIT_VALUES, MIN_FIT_ROWS = 4_000_000, 5_000
@@ -41,7 +53,8 @@ WIDE_COLUMNS, MIN_WIDE_ROWS = 200, 2_000
 """More columns of numbers are taken as a vector, if there are enough rows for their neighbours to
 be alike.
 """
-MAX_SHOWN_COLUMNS = 14
+MAX_SHOWN_COLUMNS, MAX_AMOUNTS = 14, 30
+NAMING_ROWS = 3_000
 BLOCK_VALUES = 200_000
 MAX_UNSCALED = 1e15
 """With `scale="none"`, larger values are cut off, as their squares would overflow float32."""
@@ -101,7 +114,7 @@ class Table(Kind):
             parser = getattr(column, "parser_", None)
             return isinstance(parser, NumberParser) and (options.decimal or parser.decimal) == (mark or ".")
 
-        needed = frozenset({*columns, *self._vector_lengths()})
+        needed = frozenset({*map(column_key, self._sources), *self._vector_lengths()})
         return table_parts(path, options, ColumnRequest(needed=needed, may_convert=may_convert))
 
     def recognises(self, data: Any) -> bool:
@@ -110,9 +123,18 @@ class Table(Kind):
     def rows(self, data: Any) -> Tabular:
         if not hasattr(self, "columns_"):
             return as_table(data)
-        if isinstance(data, pd.Series) and self.named_ and self.columns_[0].name in data.index:
+        if isinstance(data, pd.Series) and self.named_ and self._sources[0] in data.index:
             data = data.to_dict()  # One row of a frame.
-        return as_table(data, {column.name for column in self.columns_}, self._vector_lengths())
+        return as_table(data, set(self._sources), self._vector_lengths())
+
+    @property
+    def _sources(self) -> list[str]:
+        """The names of the table's columns that are read."""
+        return [name for name, role, _ in self.roles_ if role != "ignore"]
+
+    def for_fit(self, prepare: Prepare, fewest: int, most: int | None) -> "Table":
+        has_text = type(self) is Table and "text" in (prepare.roles or {}).values()
+        return tagged("part/table_with_text")(**self.get_params()) if has_text else self
 
     def _vector_lengths(self) -> dict[str, int]:
         """Return the length of each column of vectors that is in use, by its `column_key`."""
@@ -127,7 +149,9 @@ class Table(Kind):
         frame = with_locale(_as_frame(table))
         n_fitted = int(np.clip(MAX_FIT_VALUES // frame.shape[1], MIN_FIT_ROWS, MAX_FIT_ROWS))
         frame = frame.iloc[sample(len(frame), n_fitted, seed=0)]
-        asked = _by_column(prepare.roles, list(frame.columns))
+        asked = by_column(prepare.roles, list(frame.columns))
+        orders = by_column(prepare.orders, list(frame.columns))
+        places = {name: place for place in find_places(frame, asked) for name in place.sources}
         self.roles_: list[tuple[str, Role, str]] = []
         self.columns_: list[Column] = []
         self.blanks_: dict[str, float] = {}
@@ -135,10 +159,16 @@ class Table(Kind):
         read: dict[str, np.ndarray] = {}
         for name in track(frame.columns):
             cells = Cells(frame[name])
-            finding = as_asked(cells, asked[name]) if name in asked else self._infer(cells)
+            if name in places:
+                read |= self._add_place(places[name], name, frame)
+                continue
+            if name in orders and asked.get(name, "ordinal") == "ordinal":
+                finding = in_order(cells, orders[name])
+            else:
+                finding = as_asked(cells, asked[name]) if name in asked else self._infer(cells)
             if self.earlier_reasons is not None and finding.reason == AS_ASKED:
                 finding = finding._replace(reason=self.earlier_reasons.get(column_key(name), NOT_IN_EARLIER))
-            if finding.role == "ignore":
+            if finding.role in ("ignore", "text"):
                 self.roles_.append((cells.name, finding.role, finding.reason))
             else:
                 read[cells.name] = self._add_column(cells, finding)
@@ -167,9 +197,22 @@ class Table(Kind):
         self.roles_.append((cells.name, finding.role, reason))
         return values
 
+    def _add_place(self, place: PlaceColumn, name: str, frame: pd.DataFrame) -> dict[str, np.ndarray]:
+        """Give one of a place's two columns its role. The latitude adds the place, and returns its values."""
+        is_latitude = name == place.sources[0]
+        self.roles_.append(
+            (name, "latitude" if is_latitude else "longitude", "a place, by distance on the globe")
+        )
+        if not is_latitude:
+            return {}
+        values = place.read(place.combined([Cells(frame[each]) for each in place.sources]))
+        self.columns_.append(place)
+        self.blanks_ |= dict.fromkeys([place.name, *place.sources], float(np.isnan(values).mean()))
+        return {place.name: values}
+
     def _fit_scales(self, read: dict[str, np.ndarray]) -> None:
         """Fit each column to its values. Copies of a row of measurements count once in a number's scale."""
-        keys = [pd.factorize(each)[0] if each.dtype == object else each for each in read.values()]
+        keys = [pd.factorize(each)[0] if each.dtype.kind in "Oc" else each for each in read.values()]
         counted = counted_rows(np.stack(keys, axis=1), are_columns=True)
         numbers = []
         for column in self.columns_:
@@ -191,7 +234,7 @@ class Table(Kind):
         if not self.columns_:
             reasons = ", ".join(f"{name!r}: {reason}" for name, _, reason in self.describe()[:5])
             raise InputError(f"No column is left to cluster by ({reasons}). Give one a role.")
-        ignored = self._weights.keys() - {column.name for column in self.columns_}
+        ignored = self._weights.keys() - {*self._sources, *(column.name for column in self.columns_)}
         if ignored:
             raise InputError(f"Column {min(ignored)!r} is ignored, so it cannot be weighted. Give it a role.")
 
@@ -208,11 +251,20 @@ class Table(Kind):
     def _weights(self) -> dict[str, float]:
         if not self.prepare_.weights:
             return {}
-        return _by_column(self.prepare_.weights, [name for name, *_ in self.roles_])
+        places = [column for column in self.columns_ if isinstance(column, PlaceColumn)]
+        weights = by_column(
+            self.prepare_.weights, [name for name, *_ in self.roles_] + [each.name for each in places]
+        )
+        return weights | {
+            place.name: weights[name] for place in places for name in place.sources if name in weights
+        }
 
     @property
     def is_weighted(self) -> bool:
-        return any(weight != 1 for weight in self._weights.values())
+        has_place = any(
+            isinstance(column, PlaceColumn) for column in self.columns_
+        )  # Its axes share a scale.
+        return has_place or any(weight != 1 for weight in self._weights.values())
 
     def _feature_weights(self) -> np.ndarray:
         weights = self._weights
@@ -236,15 +288,20 @@ class Table(Kind):
     def columns(self, table: Tabular) -> Iterator[tuple[Column, Cells]]:
         """Yield each column in use with its cells. One that may be absent, and is, has only blanks."""
         frame = self._with_names(table)
-        by_key = {column_key(name): name for name in frame.columns[::-1]}
         for column in self.columns_:
-            name = column.name if column.name in frame else by_key.get(column_key(column.name))
-            if name is not None:
-                yield column, Cells(frame[name])
-            elif self._may_be_absent(column.name, frame):
-                yield column, Cells(pd.Series(np.nan, frame.index, name=column.name))
-            else:
-                raise InputError(f"The column {column.name!r} is missing, and the model needs it.")
+            sources = [self.source_cells(frame, name) for name in sources_of(column)]
+            yield column, column.combined(sources) if isinstance(column, PlaceColumn) else sources[0]
+
+    def source_cells(self, frame: pd.DataFrame, name: str) -> Cells:
+        """Return the cells of a column that training had, in whatever case the frame spells its name."""
+        if name in frame:
+            return Cells(frame[name])
+        wanted = column_key(name)
+        if own := next((each for each in frame.columns if column_key(each) == wanted), None):
+            return Cells(frame[own])
+        if self._may_be_absent(name, frame):
+            return Cells(pd.Series(np.nan, frame.index, name=name))
+        raise InputError(f"The column {name!r} is missing, and the model needs it.")
 
     def _may_be_absent(self, name: str, frame: pd.DataFrame) -> bool:
         """Say whether a column is noise, was mostly blank, or is a field of an object that is null here."""
@@ -299,9 +356,11 @@ class Table(Kind):
     def recipe(self, values: np.ndarray) -> dict[str, Any]:
         numbers = [column for column in self.columns_ if isinstance(column, NumberColumn)]
         are_numbers = len(numbers) == len(self.columns_)
+        are_numbers &= values.shape[1:] == self.shape_
         if are_numbers and len(numbers) > WIDE_COLUMNS and len(values) > MIN_WIDE_ROWS:
             return vector_recipe(len(values))
-        emphasised = np.flatnonzero(self._feature_weights() > 1).tolist()
+        is_place = np.repeat([c.role == "place" for c in self.columns_], [c.width for c in self.columns_])
+        emphasised = np.flatnonzero((self._feature_weights() > 1) | is_place).tolist()
         recipe = super().recipe(values) | {"encoder": Informative(keep=emphasised)}
         is_long = are_numbers and len(numbers) >= MIN_COLUMNS and len(values) > LONG_ROWS
         if is_long and not any(column.knee_ or column.discrete_ for column in numbers):
@@ -316,8 +375,9 @@ class Table(Kind):
     def details(self, rows: Tabular, positions: np.ndarray) -> list[dict[str, str]]:
         if not len(positions):
             return []
-        columns = itertools.islice(self.columns(taken(rows, positions)), MAX_SHOWN_COLUMNS)
-        shown = {column.name: list(map(_shown, cells.column.tolist())) for column, cells in columns}
+        frame = self._with_names(taken(rows, positions))
+        names = [name for column in self.columns_[:MAX_SHOWN_COLUMNS] for name in sources_of(column)]
+        shown = {name: list(map(_shown, self.source_cells(frame, name).column.tolist())) for name in names}
         return [dict(zip(shown, row, strict=True)) for row in zip(*shown.values(), strict=True)]
 
     def cells(self, rows: Tabular) -> pd.DataFrame:
@@ -334,8 +394,11 @@ class Table(Kind):
         return clone(self).set_params(earlier_reasons=reasons)
 
     def settled(self, table: Tabular) -> dict[str, Any]:
-        roles = {cells.name: column.role for column, cells in self.columns(table)}
-        names = self._with_names(table).columns
+        frame = self._with_names(table)
+        roles = {
+            self.source_cells(frame, name).name: role for name, role, _ in self.roles_ if role != "ignore"
+        }
+        names = frame.columns
         weights = {name: weight for name, weight in self._weights.items() if name in names} or None
         settled: dict[str, Any] = {"roles": {name: roles.get(name, "ignore") for name in names}}
         return settled if roles.keys() <= set(names) else settled | {"weights": weights}
@@ -343,6 +406,36 @@ class Table(Kind):
     def measures(self, data: Dataset) -> list[Measure]:
         measures = [measuring.of_column(column, cells) for column, cells in self.columns(data.rows)]
         return measuring.with_short_names(measures)
+
+    def _described_rows(self, n_rows: int) -> np.ndarray | None:
+        """Return the rows that names are found from. A very wide table's columns make no names."""
+        return sample(n_rows, NAMING_ROWS, seed=0) if len(self.columns_) <= WIDE_COLUMNS else None
+
+    def names(
+        self, rows: Rows, labels: np.ndarray, clusters: list[list[int]], taken: list[list[str]]
+    ) -> list[dict[int, str]]:
+        some = self._described_rows(len(labels))
+        if some is None:
+            return super().names(rows, labels, clusters, taken)
+        measures = self.measures(Dataset(name="", rows=rows).at(some))
+        return [names_for(measures, *level) for level in zip(labels[some].T, clusters, taken, strict=True)]
+
+    def restated_columns(self, data: Dataset, labels: np.ndarray) -> list[str]:
+        some = self._described_rows(len(labels))
+        return [] if some is None else restated_columns(self.measures(data.at(some)), labels[some])
+
+    def adds_up(self, column: Column) -> bool:
+        """Say whether a column's sum over rows means something."""
+        return self.named_ and measuring.adds_up(column)
+
+    def amounts(self, data: Dataset) -> list[Measure]:
+        amounts = ((column, cells) for column, cells in self.columns(data.rows) if self.adds_up(column))
+        return [measuring.of_column(*each) for each in itertools.islice(amounts, MAX_AMOUNTS)]
+
+    def places(self, rows: Rows) -> np.ndarray | None:
+        return next(
+            (column.read(cells) for column, cells in self.columns(rows) if column.role == "place"), None
+        )
 
     def reasons(self, data: Dataset, values: np.ndarray, nearest: np.ndarray) -> list[str]:
         scale = self.prepare_.gain * self._feature_weights()
@@ -364,6 +457,8 @@ class Table(Kind):
         """Return how a column is read and scaled, and how many blanks it had."""
         if isinstance(column, CategoryColumn):
             remarks = [f"{column.width} values"]
+        elif isinstance(column, PlaceColumn):
+            remarks = []
         elif column.discrete_:
             remarks = [column.parser_.remark, "few steps, so weighed like a category"]
         elif self.shared_:
@@ -380,7 +475,7 @@ def _as_frame(table: Tabular) -> pd.DataFrame:
     return table if isinstance(table, pd.DataFrame) else pd.DataFrame(table, copy=False).rename(columns=str)
 
 
-def _by_column(settings: dict[str, Any] | None, names: list[str]) -> dict[str, Any]:
+def by_column(settings: dict[str, Any] | None, names: list[str]) -> dict[str, Any]:
     """Return settings under the table's own spelling of each name. An object's go to all of its fields."""
     exact = set(names)
     return {

@@ -1,5 +1,6 @@
 """A table's columns in their own units: as measures, and as the reasons for outliers."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,14 +8,21 @@ import numpy as np
 import pandas as pd
 
 from deepclust.describing.measures import DAY, MAX_TITLE, Measure, figures, moment, short_names
+from deepclust.describing.places import kilometres
 from deepclust.drawing import short
 from deepclust.io.cells.column import Cells, first_spellings
 from deepclust.io.cells.numbers import NumberParser
-from deepclust.kinds.tables.columns import CategoryColumn, ClockColumn, Column, column_for
+from deepclust.io.cells.units import currency
+from deepclust.kinds.tables.columns import CategoryColumn, ClockColumn, Column, NumberColumn, column_for
 from deepclust.kinds.tables.identifiers import CODE_DIGITS
+from deepclust.kinds.tables.places import PlaceColumn
 from deepclust.kinds.tables.roles import AN_ID, Finding, infer_role
 
 SATURDAY = 5
+_MONEY = re.compile(r"(?i)spen[dt]|revenue|sales|amount|income|total|profit|cost|charges|umsatz")
+_RATE = re.compile(
+    r"(?i)(?<![a-z])(rate|ratio|mean|avg|average|median|per|pct|percent|score|age|days)(?![a-z])|freq"
+)
 SECOND_REASON = 0.6
 """An outlier's second farthest column is named too, if it is at least this part as far as the first."""
 
@@ -23,9 +31,26 @@ def of_column(column: Column, cells: Cells) -> Measure:
     """Return a column's measure."""
     if isinstance(column, CategoryColumn):
         return Measure(column.name, first_spellings(cells), "category")
+    if isinstance(column, PlaceColumn):
+        places = column.read(cells)
+        return Measure(
+            column.name, kilometres(places, column.centre), unit="km from the centre", places=places
+        )
     if column.role in ("date", "clock", "duration"):
         return Measure(column.name, column.read(cells), column.role)
-    return Measure(column.name, column.read(cells), unit=getattr(column.parser_, "unit", "") or "")
+    if column.role == "ordinal":
+        return Measure(column.name, column.read(cells), answers=getattr(column.parser_, "answers", {}))
+    unit = getattr(column.parser_, "unit", "") or ""
+    return Measure(column.name, column.read(cells), unit=unit, adds_up=adds_up(column))
+
+
+def adds_up(column: Column) -> bool:
+    """Say whether a column is an amount: skewed, or by its unit or its name money, and no rate or average."""
+    if not isinstance(column, NumberColumn) or column.role not in ("number", "amount"):
+        return False
+    unit = getattr(column.parser_, "unit", "") or ""
+    is_amount = column.role == "amount" or currency(unit) or _MONEY.search(column.name)
+    return bool(is_amount and unit != "%" and not _RATE.search(column.name))
 
 
 def with_short_names(measures: list[Measure]) -> list[Measure]:
@@ -78,6 +103,14 @@ def reasons(
 
 
 def _contrasts(column: Column, measure: Measure, usual: np.ndarray, *, standardised: bool) -> list[str]:
+    if isinstance(column, PlaceColumn) and measure.places is not None:
+        gaps = (
+            kilometres(own, column.place_at(other)) for own, other in zip(measure.places, usual, strict=True)
+        )
+        return [
+            f"it has no {column.name}" if np.isnan(gap) else f"it lies {figures(gap, 2)} km from rows like it"
+            for gap in gaps
+        ]
     distances = [""] * len(usual)
     if isinstance(column, CategoryColumn):
         own = [short(word, MAX_TITLE) for word in measure.words]
@@ -87,13 +120,14 @@ def _contrasts(column: Column, measure: Measure, usual: np.ndarray, *, standardi
         if isinstance(column, ClockColumn):
             values = np.arctan2(*(usual * column.spread_ + column.centre_).T[::-1]) * DAY / (2 * np.pi)
         else:
+            assert isinstance(column, NumberColumn)
             values = usual[:, 0] * column.spread_ + column.centre_
             values = np.sinh(values) * column.knee_ if column.knee_ else values
             if standardised and not column.discrete_:
                 scale = " on a log scale" if column.knee_ else ""
                 apart = np.abs(column.features(measure.values) - usual)[:, 0]
                 distances = [f" ({figures(each, 2)} standard deviations{scale})" for each in apart]
-        others = [measure.spelt(value) for value in values]
+        others = [measure.spelt(value.round() if measure.answers else value) for value in values]
     return [
         f"{measure.title} is {value}, where rows like it have {other}{distance}"
         for value, other, distance in zip(own, others, distances, strict=True)

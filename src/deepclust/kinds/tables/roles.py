@@ -1,6 +1,7 @@
 """What each column of a table is. No rule here depends on the order of the rows."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,11 @@ from deepclust.io.cells.clocks import ClockParser, DurationParser
 from deepclust.io.cells.column import Cells, categories
 from deepclust.io.cells.dates import DateParser
 from deepclust.io.cells.numbers import NumberParser
+from deepclust.io.cells.ordinals import OrdinalParser
 from deepclust.io.cells.parser import ColumnParser
 from deepclust.io.cells.words import words_in
 from deepclust.io.frames import flat_frame
-from deepclust.kinds.tables.identifiers import is_id
+from deepclust.kinds.tables.identifiers import is_id, numbers_things
 from deepclust.rows import MIN_SHARED
 from deepclust.stages.prepare import Role
 
@@ -33,7 +35,7 @@ EARLIEST_MONTH = 190_001
 
 AS_ASKED = "as you asked"
 AN_ID = "looks like an ID"
-FREE_TEXT = "free text; --text clusters by it"
+FREE_TEXT = "free text; the role text makes it count, and --text clusters by it alone"
 ONLY_RARE_VALUES = f"no value has {MIN_SHARED} rows"
 TIME_PARSERS: dict[Role, type[ColumnParser]] = {
     "date": DateParser,
@@ -56,6 +58,10 @@ def as_asked(cells: Cells, role: Role) -> Finding:
         return Finding("ignore", ONLY_RARE_VALUES)
     if role in ("category", "ignore"):
         return Finding(role, AS_ASKED)
+    if role == "text":
+        return Finding(role, AS_ASKED)
+    if role == "ordinal":
+        return Finding(role, AS_ASKED, _ordinal_parser(cells))
     parser_type = TIME_PARSERS.get(role, NumberParser)
     parser = parser_type.learn(cells) or parser_type()
     if cells.filled.any() and np.isnan(parser.read(cells)).all():
@@ -64,8 +70,29 @@ def as_asked(cells: Cells, role: Role) -> Finding:
     return Finding(role, AS_ASKED, parser)
 
 
+def in_order(cells: Cells, answers: Sequence[object]) -> Finding:
+    """Return the finding for a column whose answers the user gave, from the lowest to the highest."""
+    parser = OrdinalParser.listed(answers)
+    parser.check(cells)
+    return Finding("ordinal", AS_ASKED, parser)
+
+
+def _ordinal_parser(cells: Cells) -> ColumnParser:
+    parser = OrdinalParser.learn(cells, fewest=1) or NumberParser.learn(cells)
+    if parser is None:
+        some = ",".join(cells.filled_texts[:3])
+        raise InputError(
+            f"The order of the answers in column {cells.name!r} is not known. Give them from the lowest to the "
+            f'highest, as --order "{cells.name}={some}".'
+        )
+    return parser
+
+
 def infer_role(cells: Cells) -> Finding:
     """Return what a column's values show it to be."""
+    ordinal = OrdinalParser.learn(cells)
+    if ordinal and cells.column.nunique() > 1:
+        return Finding("ordinal", "", ordinal)
     dtype = cells.column.dtype
     has_few_values = isinstance(dtype, pd.CategoricalDtype) and cells.column.nunique() <= max(
         len(cells.column) / MIN_SHARED, FEW_VALUES
@@ -132,6 +159,8 @@ def _quantity_role(cells: Cells) -> Finding | None:
     numbers = numbers[~np.isnan(numbers)]
     if not len(numbers) or numbers.min() == numbers.max():
         return None
+    if numbers_things(cells.name) and (numbers % 1 == 0).all():
+        return Finding("ignore", AN_ID) if len(np.unique(numbers)) > MAX_CATEGORIES else None
     if is_id(numbers, cells):
         return Finding("ignore", AN_ID)
     return Finding("amount" if is_skewed(numbers) else "number", "", parser)

@@ -59,6 +59,7 @@ def _cards(result: Result) -> dict[int, View]:
             "confidence": record["confidence"],
             "keywords": record.get("keywords", []),
             "described": [[name, told["text"]] for name, told in record.get("described", {}).items()],
+            "totals": [[name, f"{share:.0%}"] for name, share in record.get("totals", {}).items()],
             "typical": result.typical[cluster][:N_TYPICAL].tolist(),
         }
     return cards

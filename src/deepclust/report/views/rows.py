@@ -9,6 +9,7 @@ from deepclust.errors import counted
 from deepclust.report.maps import Map
 from deepclust.report.views.packing import packed
 from deepclust.results.result import Result
+from deepclust.rows import taken
 
 
 def points_view(result: Result, layout: Map, shown: np.ndarray, outliers: np.ndarray) -> dict[str, Any]:
@@ -18,6 +19,8 @@ def points_view(result: Result, layout: Map, shown: np.ndarray, outliers: np.nda
     notes = []
     if len(shown) < whole.n_rows:
         notes.append(f"The map shows a sample: {len(shown):,} of {counted(whole.n_rows, result.kind.unit)}.")
+    if layout.is_geographic:
+        notes.append("The rows are at their places, and north is up.")
     if layout.is_on_manifold:
         notes.append("This layout exaggerates gaps, so go by the verdict and not by the picture.")
     return {
@@ -28,6 +31,7 @@ def points_view(result: Result, layout: Map, shown: np.ndarray, outliers: np.nda
         "outliers": outliers.tolist(),
         "nOutliers": whole.n_outliers,
         "unit": result.kind.unit,
+        "isGeographic": layout.is_geographic,
         "isSample": len(shown) < whole.n_rows,
         "note": " ".join(notes),
     }
@@ -38,7 +42,11 @@ def row_cards(
 ) -> list[dict[str, Any]]:
     """Return each row's name, cells, picture or curves, confidence, and the reason if it is an outlier."""
     batch = result.batch
-    previews = result.kind.previews(batch.prepared[rows], picture_side) if len(rows) else []
+    previews = (
+        result.kind.previews(taken(result.data.rows, rows), batch.prepared[rows], picture_side)
+        if len(rows)
+        else []
+    )
     cards = []
     for row, own_cells, preview in zip(rows.tolist(), cells, previews, strict=True):
         card = {

@@ -6,7 +6,7 @@ import numpy as np
 
 from deepclust.describing.measures import Measure, figures
 from deepclust.kinds.series.measuring import curves_of
-from deepclust.report.timeline import MAX_PANELS, recordings_of, telling_channels, trace
+from deepclust.report.timeline import MAX_PANELS, channel_trace, recordings_of, telling_channels
 from deepclust.results.result import Result
 
 N_BUCKETS, HEIGHT = 600, 100
@@ -36,7 +36,7 @@ def _recording(result: Result, name: str, rows: np.ndarray, channels: list[int])
     clock = Measure("", edges, curves.scale)
     bands = []
     for channel in channels:
-        band = _band(*trace([data.rows[row][channel] for row in rows], times), edges)
+        band = _band(*channel_trace(data, rows, channel), edges)
         bands.append({"name": curves.label(channel, width=None), **band})
     stretches = {
         count: _stretches(result, rows, labels[rows])

@@ -1,0 +1,1 @@
+"""Logs of events, such as purchases, with one row for each customer."""

@@ -1,0 +1,1 @@
+"""Long recordings, whose rows are their readings."""
