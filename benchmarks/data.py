@@ -91,6 +91,16 @@ def load(suite: str, name: str) -> Labelled:
     raise InputError(f"There is no {path} or .npz. Make it from {sources(suite).loc[name, 'source']}.")
 
 
+def recording(name: str) -> Labelled:
+    """Return a recording's (readings, channels), with each reading's state."""
+    line = sources("recordings").loc[name]
+    path = data_folder() / "recordings" / line["suite"].lower() / f"{name}.csv"
+    if not path.exists():
+        raise InputError(f"There is no {path}. Make it from {line['source']}.")
+    table = pd.read_csv(path)
+    return Labelled(name, table.drop(columns="label").to_numpy(float), pd.factorize(table["label"])[0])
+
+
 def _labelled(dataset: Dataset) -> Labelled:
     return Labelled(dataset.name, dataset.rows, pd.factorize(dataset.labels)[0])
 

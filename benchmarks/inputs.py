@@ -51,6 +51,21 @@ def customers(folder: Path, n_rows: int) -> Path:
     return folder / "customers.csv"
 
 
+def purchases(folder: Path, n_lines: int) -> Path:
+    """Write a log with 20 lines a customer, in no order. Three segments buy at three prices."""
+    rng = np.random.default_rng(0)
+    customer = rng.integers(n_lines // 20, size=n_lines)
+    columns = {
+        "customer": customer,
+        "date": np.datetime64("2025-01-01") + rng.integers(365, size=n_lines),
+        "quantity": rng.integers(1, 5, size=n_lines),
+        "unit price": (5.0 ** (customer % 3) * rng.lognormal(0, 0.3, n_lines)).round(2),
+        "channel": pa.array(["web", "shop", "phone"]).take(rng.integers(3, size=n_lines)),
+    }
+    csv.write_csv(pa.table(columns), folder / "purchases.csv")
+    return folder / "purchases.csv"
+
+
 def wide(folder: Path, n_columns: int) -> Path:
     """Write three groups in 100 rows."""
     values, _ = make_blobs(100, n_columns, random_state=0)

@@ -49,6 +49,13 @@ def timed(work: Callable[..., Output], *arguments: object) -> tuple[Output, floa
     return output, time.perf_counter() - start
 
 
+def cpu_timed(work: Callable[..., Output], *arguments: object) -> tuple[Output, float]:
+    """Return what some work gives, and the CPU seconds that it took."""
+    start = time.process_time()
+    output = work(*arguments)
+    return output, time.process_time() - start
+
+
 def load(suite: str, folder: Path = RESULTS) -> pd.DataFrame:
     """Return a suite's measurements, which are none if it has not been run."""
     path = folder / f"{suite}.csv"

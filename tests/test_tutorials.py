@@ -33,13 +33,13 @@ def test_the_readme(cli):
 
 def test_the_table(cli):
     names, printed = follow("docs/tutorials/table.md", cli)
-    assert "Outliers are" in printed and "Cluster 2 is new." in printed
+    assert "Outliers are" in printed and re.search(r"Cluster 2 \(.*\) is new\.", printed)
     growers = (
         pd.read_csv("april/labels.csv")["name"]
         .groupby(names["wines"]["grower"])
         .agg(lambda each: each.mode()[0])
     )
-    assert growers.to_dict() == {"Barbera": "cluster 2", "Barolo": "Full-bodied", "Grignolino": "Light"}
+    assert list(growers[["Barolo", "Grignolino"]]) == ["Full-bodied", "Light"] and growers.is_unique
     assert names["model"].changes_ == [{"cluster": 2, "change": "new"}]
 
 

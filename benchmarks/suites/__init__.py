@@ -3,7 +3,19 @@
 from collections.abc import Callable, Iterator
 
 from benchmarks.records import Options, Run
-from benchmarks.suites import accuracy, deep, diagnostics, guided, refits, scale, speed, sweeps, vectors
+from benchmarks.suites import (
+    accuracy,
+    deep,
+    diagnostics,
+    explorer,
+    guided,
+    recordings,
+    refits,
+    scale,
+    speed,
+    sweeps,
+    vectors,
+)
 
 SUITES: dict[str, Callable[[Options], Iterator[Run]]] = {
     "tables": accuracy.tables,
@@ -15,6 +27,7 @@ SUITES: dict[str, Callable[[Options], Iterator[Run]]] = {
     "digits": accuracy.digits,
     "text": accuracy.text,
     "levels": accuracy.levels,
+    "recordings": recordings.recordings,
     "search": accuracy.search,
     "agreement": accuracy.agreement,
     "vectors": vectors.vectors,
@@ -28,5 +41,6 @@ SUITES: dict[str, Callable[[Options], Iterator[Run]]] = {
     "deep": deep.deep,
     "step": deep.step,
     "speed": speed.speed,
+    "explorer": explorer.explorer,
     "scale": scale.scale,
 }

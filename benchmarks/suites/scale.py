@@ -20,8 +20,11 @@ PAIRS: dict[str, tuple[Callable[[Path, int], Path], tuple[int, int], str]] = {
     "keys": (inputs.many_keys, (4_000, 40_000), "JSON records, with as many keys"),
     "formatted": (inputs.formatted_workbook, (100_000, 1_000_000), "empty rows above a formatted cell"),
     "picture": (inputs.inline_picture, (200_000, 2_000_000), "characters of a picture in a text"),
+    "log": (inputs.purchases, LONG, "lines of a log"),
+    "recording": (inputs.recording, (320_000, 3_200_000), "readings of a recording"),
 }
 """Each case's writer, its two sizes, and what they count."""
+FLAGS = {"log": ["--per", "customer"], "recording": ["--time", "t"]}
 
 
 def scale(options: Options) -> Iterator[Run]:
@@ -32,6 +35,8 @@ def scale(options: Options) -> Iterator[Run]:
             with tempfile.TemporaryDirectory() as folder:
                 with ProcessPoolExecutor(1) as writer:  # Writing here would raise the peak that is inherited.
                     path = writer.submit(write, Path(folder), size).result()
-                values = measure([DEEPCLUST, "cluster", path.name, "--out", "result"], Path(folder))
+                values = measure(
+                    [DEEPCLUST, "cluster", path.name, *FLAGS.get(name, []), "--out", "result"], Path(folder)
+                )
                 n_clusters = json.loads(Path(folder, "result", "result.json").read_text())["n_clusters"]
             yield Run(name, "cluster", values | {"clusters": n_clusters}, variant)

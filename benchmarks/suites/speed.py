@@ -47,11 +47,17 @@ CASES = {
     "embeddings": Case(inputs.embeddings, (1_000, 30_000), np.load),
     "texts": Case(inputs.texts, (200, 3_000), lambda path: path.read_text().splitlines()),
     "series": Case(inputs.series, (300, 6_000), np.load),
-    "recording": Case(
+    "windows": Case(
         inputs.recording,
         (32_000, 640_000),
         lambda path: windows(pd.read_csv(path), 128, time="t").rows,
         ("--time", "t", "--window", "128"),
+    ),
+    "recording": Case(
+        inputs.recording,
+        (32_000, 640_000),
+        lambda path: pd.read_csv(path)[["flow"]].T.to_numpy()[None],
+        ("--time", "t"),
     ),
     "images": Case(inputs.images, (200, 1_700), lambda path: load_file(str(path)).rows),
 }
@@ -104,7 +110,8 @@ def _calls(name: str, rows: Rows, *, warm_up: bool) -> Iterator[tuple[str, float
     model, seconds = timed(AutoCluster(random_state=0).fit, rows)
     yield "cluster", seconds
     yield "predict", timed(model.predict, rows)[1]
-    yield "predict one row", timed(model.predict, rows[:1])[1]
+    if len(rows) > 1:
+        yield "predict one row", timed(model.predict, rows[:1])[1]
     yield "report", timed(lambda: explain(model, rows).to_html())[1]
     if name == REVISED:
         yield "edit", timed(partial(edit, model, rows, split=0, names={1: "One"}))[1]

@@ -1,7 +1,6 @@
 """Many wide rows: clustering them beside EVoC, and making them in two precisions. Times are CPU seconds."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -10,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks import peers
 from benchmarks.data import Labelled, load
-from benchmarks.records import Options, Output, Run
+from benchmarks.records import Options, Run, cpu_timed
 from deepclust import AutoCluster
 from deepclust.kinds.files import load_file
 from deepclust.rows import flat
@@ -34,7 +33,7 @@ def vectors(options: Options) -> Iterator[Run]:
         for method, fit in (methods | {peer.name: peer.fit for peer in others}).items():
             fit(data.rows[:WARM_UP_ROWS], None, 0)
             for seed in options.seeds:
-                labels, seconds = _cpu_timed(fit, data.rows, None, seed)
+                labels, seconds = cpu_timed(fit, data.rows, None, seed)
                 values = {"ari": adjusted_rand_score(data.truth, labels), "seconds": seconds}
                 yield Run(name, method, values | {"clusters": labels.max() + 1}, seed=seed)
 
@@ -49,13 +48,7 @@ def precision(options: Options) -> Iterator[Run]:
         rows = inputs[name]()
         for variant, setting in PRECISIONS.items():
             model = AutoCluster(2, trainer=Trainer(precision=setting), random_state=0).fit(rows[:20])
-            yield Run(name, "predict", {"seconds": _cpu_timed(model.predict, rows)[1]}, variant)
-
-
-def _cpu_timed(work: Callable[..., Output], *arguments: object) -> tuple[Output, float]:
-    start = time.process_time()
-    output = work(*arguments)
-    return output, time.process_time() - start
+            yield Run(name, "predict", {"seconds": cpu_timed(model.predict, rows)[1]}, variant)
 
 
 def _auto(kind: str, rows: np.ndarray, count: int | None, seed: int) -> np.ndarray:

@@ -50,10 +50,10 @@ class DeepClustering(ClusterMixin, Fitted, Settings):
         A number; "auto" to choose one, up to `max_clusters` if that is given; or a range to choose within, as
         ``(5, 20)`` or "5..20".
     kind
-        "table", "series", "recording", "images", "text", "embeddings" or a `Kind`, such as a `Log`. Under "auto", a list or a Series of str
-        is text; a 2-D array or a DataFrame is a table, unless it plainly holds embeddings or only text; ``(n,
-        channels, time)``, or a list of (channels, time) arrays, is series; and (n, channels, height,
-        width) is images.
+        "table", "series", "recording", "images", "text", "embeddings" or a `Kind`, such as a `Log`. Under
+        "auto", a list or a Series of str is text; a 2-D array or a DataFrame is a table, unless it plainly
+        holds embeddings or only text; ``(n, channels, time)``, or a list of (channels, time) arrays, is
+        series, and one such array alone is a recording; and (n, channels, height, width) is images.
     encoder, finetune, manifold, clusterer, refine
         A stage's name, its settings object, None to leave it out, or "auto" for what the recipe for this kind
         of data has. With no clusterer, labels come from the learned centres, or else from k-means. The

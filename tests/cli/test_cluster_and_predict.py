@@ -139,9 +139,9 @@ def test_a_table_is_clustered_without_torch_or_a_compiler_and_the_choice_is_expl
     )
     assert record["n_clusters_choice"]["k"] == [4, 5, 6, 7, 8, 9]
     for text in (output, Path("out/report.html").read_text()):
-        assert (
-            "6 clusters are the most distinct" in text and "was not close" in text and "column: luck" in text
-        )
+        assert "6 clusters are the most distinct" in text and "was not close" in text
+        assert "no tie to another column" in text
+    assert record["noise_columns"] == ["luck"]
 
 
 def test_the_total_time_includes_reading(customers, cli, result, monkeypatch):

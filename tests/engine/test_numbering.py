@@ -19,7 +19,7 @@ def test_clusters_of_one_size_keep_their_order():
 
 def test_a_name_takes_more_keywords_if_another_has_its_first_three():
     keywords = [list("abcd"), list("abce"), []]
-    assert cluster_names({}, keywords, 3) == ["a, b, c", "a, b, c, e", "cluster 2"]
+    assert cluster_names({}, keywords, {}, 3) == ["a, b, c", "a, b, c, e", "cluster 2"]
 
 
 @pytest.mark.parametrize(

@@ -107,6 +107,7 @@ def test_the_tree_names_a_cluster_that_is_the_same_at_a_coarser_level():
             "parent": parent,
             "share": share,
             "name": name,
+            "is_named": name == "fraud",
             "description": "about",
         }
 

@@ -20,7 +20,7 @@ def long_table(times, shuffled):
     table.sample(frac=1, random_state=0).to_csv("a.csv", index=False) if shuffled else table.to_csv(
         "a.csv", index=False
     )
-    return load_file("a.csv", id="who", time="t").rows[0][0].tolist()
+    return load_file("a.csv", "series", id="who", time="t").rows[0][0].tolist()
 
 
 @pytest.mark.parametrize("shuffled", [False, True])

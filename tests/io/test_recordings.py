@@ -38,13 +38,14 @@ def test_no_window_spans_two_recordings_or_a_pause():
         windows(table, 30, time="t", id="who")
 
 
-def test_one_recording_with_no_window_is_told_of_them(cli):
+def test_one_recording_with_no_window_is_searched_for_states(cli):
     steps = np.arange(600)
     pd.DataFrame({"time": steps / 10, "v": np.sin(steps / 9)}).to_csv("a.csv", index=False)
     np.save("a.npy", np.sin(steps)[None, None])
-    assert "--window 8" in cli("cluster", "a.csv", "--time", "time", code=1).err
-    assert "--window 8" in cli("cluster", "a.npy", code=1).err
-    assert "--window 8" in cli("cluster", "a.csv", "-k", 2).out
+    assert "in 1 cluster" in cli("cluster", "a.csv", "--time", "time", "--out", "table").out
+    assert "in 1 cluster" in cli("cluster", "a.npy", "--out", "array").out
+    assert "--window 8" in cli("cluster", "a.npy", "--kind", "series", code=1).err
+    assert "--time time finds its states" in cli("cluster", "a.csv", "-k", 2).out
 
 
 @pytest.mark.parametrize("what", ["level", "size", "shape under free offsets and gains"])

@@ -6,7 +6,7 @@ from sklearn.datasets import load_digits
 from deepclust.errors import InputError
 from deepclust.io.cells.column import Cells
 from deepclust.kinds.tables.kind import Table
-from deepclust.kinds.tables.roles import infer_role
+from deepclust.kinds.tables.roles import FREE_TEXT, infer_role
 from deepclust.stages.prepare import Prepare
 
 RNG = np.random.default_rng(0)
@@ -24,7 +24,7 @@ RNG = np.random.default_rng(0)
         (
             [f"the order number {n} came late" for n in range(200)],
             "ignore",
-            "free text; --text clusters by it",
+            FREE_TEXT,
         ),
         ([f"town {n % 90}" for n in range(200)], "ignore", "too many values (90)"),
         ([7] * 200, "ignore", "constant"),
@@ -48,7 +48,7 @@ RNG = np.random.default_rng(0)
         (["NA", "None"] * 100, "category", ""),
         ([f"{row}{seat}" for row in range(1, 4) for seat in "ABCD"] * 9, "category", ""),
         (["1st", "2nd", "3rd"] * 60, "category", ""),
-        (["18-24", "25-34", "35+"] * 60, "category", ""),
+        (["18-24", "25-34", "35+"] * 60, "ordinal", ""),
         (["1.2.3", "1.4.10", "2.0.11"] * 60, "category", ""),
         ([f"name{'x' * (n % 130)}" for n in range(200)], "ignore", "too many values (130)"),
     ],

@@ -55,7 +55,7 @@ def test_a_merge_needs_no_rows_and_leaves_the_rest_alone(model):
     assert (edited.n_clusters_, edited.names_[2]) == (3, "Night owls")
     shares, merged = model.predict_proba(MARCH), edited.predict_proba(MARCH)
     np.testing.assert_allclose(merged[:, 1], shares[:, 1] + shares[:, 3], atol=1e-6)
-    assert (model.labels_ == before).all() and model.names_[2] == "cluster 2"
+    assert (model.labels_ == before).all() and model.names_[2] == "high y, low x"
 
 
 @pytest.mark.parametrize("method", [AutoCluster(2), DEC(2, encoder=MLP(hidden=[16], steps=200))])

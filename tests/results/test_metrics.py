@@ -22,4 +22,4 @@ def test_noise_matches_no_class():
 def test_blank_labels_are_left_out_and_auc_ignores_the_clusters_order():
     truth, scores = np.array(["a", "a", "b", "b", None], dtype=object), np.array([0.9, 0.4, 0.6, 0.1, 0.5])
     metrics = against_truth(truth, np.array([1, 1, 0, 0, 1]), np.stack([1 - scores, scores], axis=1))
-    assert metrics == pytest.approx({"acc": 1, "nmi": 1, "ari": 1, "auc": 0.75})
+    assert metrics == pytest.approx({"acc": 1, "nmi": 1, "ami": 1, "ari": 1, "auc": 0.75})

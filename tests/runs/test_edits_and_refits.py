@@ -34,7 +34,7 @@ def test_an_edit_is_a_new_result_whose_names_reach_the_next_month(cli, march, cu
     assert (
         edited["cluster"].tolist() == march["cluster"].replace(2, 0).tolist() and contents("march") == before
     )
-    assert set(edited["name"]) == {"cluster 0", f"'{FORMULA}"}
+    assert set(edited["name"]) == {"high spend, high age", f"'{FORMULA}"}
     assert [each["size"] for each in result("edited")["clusters"]] == [80, 40, 0]
     assert result("edited")["status"] == "ok" and "HYPERLINK" in Path("edited/report.html").read_text()
 

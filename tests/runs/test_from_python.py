@@ -30,7 +30,7 @@ def blobs(tmp_path):
 def test_a_file_is_clustered_edited_and_predicted_in_silence(blobs, tmp_path, capsys):
     assert cluster_file(blobs, tmp_path / "first").record["cluster_sizes"] == [50, 40, 30]
     edited = edit_result(tmp_path / "first", tmp_path / "second", [Rename({1: "East"}), Merge([[1, 2]])])
-    assert [(each["name"], each["size"]) for each in edited.clusters[:2]] == [("cluster 0", 50), ("East", 70)]
+    assert [(each["name"], each["size"]) for each in edited.clusters[:2]] == [("low x", 50), ("East", 70)]
     counts, drift = predict_file(load_model(tmp_path / "second"), blobs, tmp_path / "labels.csv")
     assert (counts.sizes.tolist(), drift.changes) == ([50, 70, 0], [])
     assert capsys.readouterr().out == ""

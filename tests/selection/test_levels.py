@@ -179,7 +179,7 @@ def test_levels_from_the_command_line(cli, result):
     printed = cli("cluster", "rows.csv", "--min-size", "5%", "--out", "first").out
     levels, first = result("first")["levels"], pd.read_csv("first/labels.csv")
     assert "Levels of detail" in printed and "Levels of detail" in Path("first/report.html").read_text()
-    assert list(first)[:5] == ["id", "cluster", "confidence", "outlier", "reason"]
+    assert list(first)[:6] == ["id", "cluster", "confidence", "outlier", "name", "reason"]
     assert [first[f"level_{count}"].nunique() for count in levels] == levels
     assert first[f"level_{levels[-1]}"].value_counts().min() >= 45
     for count in (3, 9):

@@ -165,11 +165,12 @@ def show_outcome(outcome: "Outcome", folder: Path) -> None:
     console.print()
     _show_tree(tree_lines(summary | {"tree": outcome.tree}), summary["levels"])
     for number in list(clusters)[: None if are_topics else MAX_CLUSTERS]:
-        _show_cluster(number, clusters[number], summary["n_rows"])
+        _show_cluster(number, clusters[number], summary["n_rows"], outcome.unit)
 
     sizes = [cluster["size"] for cluster in clusters.values()][:MAX_CLUSTERS]
     lines = [
-        f"{summary['n_rows']:,} rows in {counted(summary['n_clusters'], 'cluster')} of {sizes}; "
+        f"{counted(summary['n_rows'], outcome.unit)} "
+        f"in {counted(summary['n_clusters'], 'cluster')} of {sizes}; "
         f"{summary['n_outliers']:,} flagged as outliers.",
         summary["verdict"],
         *remarks(summary),
@@ -206,18 +207,20 @@ def _show_tree(lines: "list[TreeLine]", levels: list[int]) -> None:
     console.print()
 
 
-def _show_cluster(number: int, cluster: "ClusterRecord", n_rows: int) -> None:
+def _show_cluster(number: int, cluster: "ClusterRecord", n_rows: int, unit: str) -> None:
     from deepclust.report.wording import totals
 
     name, size = cluster["name"], cluster["size"]
-    if cluster.get("typical"):
+    if cluster.get("typical") and unit != "row":  # A table's rows with a text are described by both.
         more = [word for word in cluster["keywords"] if word not in name.split(", ")]
         also = f"; also {', '.join(more)}" if more else ""
         console.print(plain(f"{number}: {name} ({size:,} texts){also}"))
         console.print(f'    "{plain(cluster["typical"][0])[:MAX_QUOTED]}"')
+    elif name == f"cluster {number}":
+        console.print(plain(f"{number}: {counted(size, unit)}: {cluster.get('description', '')}"))
     else:
-        named = "" if name == f"cluster {number}" else f"{name}, "
-        console.print(plain(f"{number}: {named}{counted(size, 'row')}: {cluster.get('description', '')}"))
+        console.print(plain(f"{number}: {name} ({counted(size, unit)})"))
+        console.print("    " + plain(cluster.get("description", "")))
     if "totals" in cluster:
         console.print("    " + plain(totals(cluster, n_rows)))
     for column, described in cluster.get("described", {}).items():

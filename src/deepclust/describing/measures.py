@@ -103,7 +103,7 @@ class Measure:
     def has_points(self) -> bool:
         """Whether it is a rating, of which twice as much means nothing."""
         values = self.values[self.known]
-        return self.answers is not None or (
+        return self.answers is not None or bool(
             self.scale == "number" and not self.unit and np.isin(values, range(MAX_POINTS + 1)).all()
         )
 

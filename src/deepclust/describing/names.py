@@ -92,6 +92,7 @@ def _category_part(measure: Measure, inside: np.ndarray) -> str | None:
     if (measure.words == value).sum() < MIN_SHARED:
         return None
     has_it = lead[value] > 0
-    if len(lead) == 2 and (_YES.fullmatch(value) or _NO.fullmatch(value)):
+    is_flag = len(lead) == 2 and (_YES.fullmatch(value) or _NO.fullmatch(value))
+    if is_flag or value.lower() in ("no", "none"):
         return measure.title if has_it == bool(_YES.fullmatch(value)) else f"no {measure.title}"
     return f"{measure.title} {'' if has_it else 'not '}{short(value, MAX_VALUE)}"

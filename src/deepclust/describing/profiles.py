@@ -72,7 +72,7 @@ def _profile(measures: Sequence[Measure], strength: np.ndarray, inside: np.ndarr
 def distinct_facts(
     measures: Sequence[Measure], positions: Sequence[int], inside: np.ndarray, most: int = MAX_TRAITS
 ) -> list[int]:
-    """Return the positions of the measures that say something of the rows `inside` that no earlier one did."""
+    """Return the positions of the measures that add to what the earlier ones say of the rows `inside`."""
     kept: list[int] = []
     for position in dict.fromkeys(positions):
         if len(kept) < most and not any(repeats(measures[position], measures[n], inside) for n in kept):

@@ -32,7 +32,9 @@ def restated_columns(measures: Sequence[Measure], labels: np.ndarray) -> list[st
         for positions in itertools.combinations(candidates, size):
             chosen = [measures[position] for position in positions]
             others = [
-                measures[position] for position in np.flatnonzero(is_telling) if position not in positions
+                measures[position]
+                for position in np.flatnonzero(is_telling).tolist()
+                if position not in positions
             ]
             are_categories = all(each.scale == "category" or each.is_flag for each in chosen)
             say_it_all = all(any(repeats(each, other) for each in chosen) for other in others)

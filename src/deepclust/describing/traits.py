@@ -1,6 +1,6 @@
 """The ways in which a cluster stands out from the other rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -116,7 +116,9 @@ def _wording(measure: Measure, ours: np.ndarray, theirs: np.ndarray) -> str:
     mostly = "mostly " + " to ".join(dict.fromkeys(map(measure.spelt, (low, high))))
     if measure.scale == "clock":
         return mostly
-    if min(below, above) > MIN_SIDE_SHARE or not (below or above):
+    if not (below or above):
+        return f"widely spread ({mostly})"
+    if min(below, above) > MIN_SIDE_SHARE:
         if abs(below - above) < MIN_SIDE_SHARE:
             return f"in the middle ({mostly})"
         return f"fairly {higher if below > above else lower} ({mostly})"
@@ -130,7 +132,8 @@ def _wording(measure: Measure, ours: np.ndarray, theirs: np.ndarray) -> str:
     if has_zero and not measure.has_points and middle > 0 and rest > 0 and (ratio := _ratio(middle / rest)):
         return f"{ratio} the rest ({average}{measure.spelt(middle)})"
     word = higher if middle > rest else lower
-    return f"{word} ({average}{measure.spelt(middle)} against {measure.spelt(rest)})"
+    coarser = replace(measure, resolution=max(abs(middle - rest), measure.resolution))
+    return f"{word} ({average}{measure.spelt(middle)} against {coarser.spelt(rest)})"
 
 
 def _ratio(ratio: float) -> str | None:

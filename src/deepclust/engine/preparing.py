@@ -29,5 +29,6 @@ def prepare_rows(
             runner.use_cache(cache_dir, values)
             return values
     runner.use_cache(cache_dir, [rows, vars(kind)])
-    _, values = runner.run("embed", None, lambda _: (None, placed.prepared(rows)), seeded=False)
+    learned, values = runner.run("embed", None, lambda _: placed.fit_costly(rows), seeded=False)
+    vars(kind).update(learned or {})
     return values

@@ -22,8 +22,8 @@ class ReadOptions(Settings):
     per
         Makes the table a log, which is summed up into a row for each value of this column.
     time
-        Makes the table a long one: a row for each series and time, and a column for each channel. In a log, it
-        is the events' date.
+        Makes the table a long one: a row for each series and time, and a column for each channel. In a log,
+        it is the events' date.
     labels
         A column of true classes, which only scores.
     known

@@ -13,6 +13,7 @@ from deepclust.errors import InputError
 from deepclust.io.dataset import Dataset
 from deepclust.kinds import curves
 from deepclust.rows import Rows, sample
+from deepclust.selection.structure import MEANINGS, Verdict
 
 Members = Mapping[int, np.ndarray]
 """Some rows of each cluster, by their positions."""
@@ -27,9 +28,12 @@ class Describer:
     ----------
     unit
         What one row is called.
+    meanings
+        What each verdict on the structure says.
     """
 
     unit: ClassVar[str] = "row"
+    meanings: ClassVar[Mapping[Verdict, str]] = MEANINGS
 
     def describe(self) -> list[tuple[str, ...]]:
         """Return how the input was understood, as lines of a name, a role and a remark."""

@@ -56,9 +56,9 @@ def _refuse_repeated_ids(dataset: Dataset, options: ReadOptions) -> None:
     ids = ids[ids != ""]
     if ids.duplicated(keep=False).mean() > MAX_REPEATED_SHARE:
         raise InputError(
-            f"Column {options.id!r} repeats: {len(ids):,} lines have {ids.nunique():,} values. For a log of events, "
-            f"give --per {options.id} in the place of --id. For series, add --time. To cluster each line by "
-            f"itself, give --ignore {options.id}."
+            f"Column {options.id!r} repeats: {len(ids):,} lines have {ids.nunique():,} values. "
+            f"For a log of events, give --per {options.id} in the place of --id. For series, add --time. "
+            f"To cluster each line by itself, give --ignore {options.id}."
         )
 
 

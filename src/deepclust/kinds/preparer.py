@@ -99,6 +99,13 @@ class Preparer:
     def allow_bfloat16(self) -> None:
         """Learn that its network, if it has one, would be quicker in bfloat16 on this machine."""
 
+    def fit_costly(self, rows: Rows) -> tuple[dict[str, Any] | None, np.ndarray]:
+        """Return any attributes that only its network's output can teach it, and the prepared training rows.
+
+        A costly kind is asked after `fit`, so that each row goes through the network once.
+        """
+        return None, self.prepared(rows)
+
     def on(self, device: Device) -> Self:
         """Return this kind, set to run its network on a device if it has one."""
         return self

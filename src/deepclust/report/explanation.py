@@ -80,7 +80,7 @@ def _extras(describe: Any, X: Any, index: pd.Index | None, n_rows: int) -> pd.Da
         frame = named_frame(X)
         if frame is None:
             raise InputError("X has no named columns. Give `describe` the values, as {'name': values}.")
-        return frame[[find_column(name, frame.columns) for name in names]].rename(columns=str)
+        describe, index = frame[[find_column(name, frame.columns) for name in names]], None
     extras = pd.DataFrame(describe).rename(columns=str)
     if len(extras) != n_rows:
         raise InputError(f"`describe` has {len(extras):,} rows, and X has {n_rows:,}.")

@@ -72,6 +72,7 @@ class Map:
         self.outliers = batch.outliers[self.shown]
         self._plan = _plan_of(result)
         self.is_geographic = self._plan is not None
+        self.space: np.ndarray
         self.space, self.is_on_manifold = (
             (self._plan[self.shown], False) if self._plan is not None else self._points()
         )

@@ -115,17 +115,11 @@ def tree_lines(summary: Summary) -> list[TreeLine]:
         else:
             line = TreeLine(above.depth + 1 if above else 0, {}, branch["share"], branch["description"])
             lines.append(line)
-        is_named = branch["name"] != f"cluster {branch['cluster']}"
-        if is_named and (line is not above or branch["level"] == summary["n_clusters"]):
-            line.text = _with_description(branch["name"], branch["description"])
+        if branch["is_named"] and (line is not above or branch["level"] == summary["n_clusters"]):
+            line.text = branch["name"]
         line.numbers[branch["level"]] = branch["cluster"]
         line_of[depth, branch["cluster"]] = line
     return lines
-
-
-def _with_description(name: str, description: str) -> str:
-    """A topic's description only repeats its keywords."""
-    return f"{name}: {description}" if description and not description.startswith("about ") else name
 
 
 def changes(summary: Summary) -> list[str]:

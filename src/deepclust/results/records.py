@@ -39,6 +39,7 @@ class BranchRecord(TypedDict):
     parent: int | None
     share: float
     name: str
+    is_named: bool
     description: str
 
 

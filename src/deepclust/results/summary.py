@@ -13,7 +13,6 @@ from deepclust.results.metrics import against_truth, label_free, scored_rows
 from deepclust.results.records import BranchRecord, ClusterRecord, FineTuning, LeftOut, Scores, Summary
 from deepclust.results.result import Result
 from deepclust.rows import MIN_SHARED, flat
-from deepclust.selection.structure import MEANINGS
 
 N_TYPICAL_TEXTS = 3
 UNKNOWN_STRUCTURE = "The saved model does not say whether the data has groups."
@@ -37,7 +36,7 @@ def summarise(result: Result) -> Summary:
         clusters=cluster_records(result, shareable=True),
         structure=model.structure_,
         has_structure=model.structure_ == "separate",
-        verdict=MEANINGS.get(model.structure_, UNKNOWN_STRUCTURE),
+        verdict=result.kind.meanings.get(model.structure_, UNKNOWN_STRUCTURE),
         metrics=scores(result),
         stages=model.plan_,
         cached=model.cached_,
@@ -120,6 +119,7 @@ def branch_records(result: Result, *, shareable: bool) -> list[BranchRecord]:
                 parent=branch.parent,
                 share=share,
                 name=branch.name,
+                is_named=branch.is_named,
                 description=description,
             )
         )

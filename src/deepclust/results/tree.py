@@ -16,13 +16,17 @@ DESCRIBED_ROWS = 5_000
 
 @dataclass(frozen=True, kw_only=True)
 class Branch:
-    """A cluster of one level, which is named by its count. Its `parent` is its cluster one level up."""
+    """A cluster of one level, which is named by its count. Its `parent` is its cluster one level up.
+
+    It `is_named` if the user or its texts gave its name. A name from columns says less than its profile does.
+    """
 
     level: int
     cluster: int
     parent: int | None
     size: int
     name: str
+    is_named: bool
     profile: Profile
 
 
@@ -48,6 +52,7 @@ def branches(model: DeepClustering, data: Dataset, batch: Batch) -> list[Branch]
                 parent=parent.cluster if parent else None,
                 size=len(members),
                 name=names[depth][cluster],
+                is_named=cluster in levels[depth].given_names or bool(levels[depth].keywords),
                 profile=parent.profile if parent and stays_whole else profiles.get(cluster, Profile()),
             )
             yield branch

@@ -65,6 +65,8 @@ class Outcome:
         Why the joined file could not be written, if that alone failed.
     was_done
         Whether a sweep had done the job already.
+    unit
+        What a row is called.
     """
 
     record: Record
@@ -73,6 +75,7 @@ class Outcome:
     error: str | None = None
     join_error: str | None = None
     was_done: bool = False
+    unit: str = "row"
 
 
 @dataclass(kw_only=True)
@@ -232,7 +235,8 @@ class Job:
         files = [name for name in OUTPUTS if (folder / name).exists() or name == "result.json"]
         record = self._record({**summary, "files": files}, seconds)
         write_json(folder / "result.json", record)
-        outcome = Outcome(record, clusters, explanation.full_summary.get("tree", []), join_error=join_error)
+        tree = explanation.full_summary.get("tree", [])
+        outcome = Outcome(record, clusters, tree, join_error=join_error, unit=explanation.result.kind.unit)
         return outcome, self._figures_to_track(explanation)
 
     def _write_joined(self, labels: pd.DataFrame | None, folder: Path) -> str | None:

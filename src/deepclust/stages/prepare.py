@@ -32,8 +32,8 @@ class Prepare(Settings):
     gain
         Multiplies scaled tables and images.
     roles
-        For tables, the role of each column whose inferred role is wrong. A "latitude" and a "longitude" make a
-        place together, and a "text" counts as much as all the other columns.
+        For tables, the role of each column whose inferred role is wrong. A "latitude" and a "longitude"
+        make a place together, and a "text" counts as much as all the other columns.
     orders
         For tables, the answers of each of these columns, from the lowest to the highest.
     weights

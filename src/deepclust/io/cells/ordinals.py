@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -13,7 +14,6 @@ from deepclust.io.cells.column import Cells
 from deepclust.io.cells.parser import ColumnParser
 from deepclust.io.cells.words import MISSING, key
 from deepclust.rows import MIN_SHARED
-from deepclust.settings import Settings
 
 MIN_POINTS, MAX_ANSWERS = 3, 40
 MIN_READ_SHARE = 0.98
@@ -35,10 +35,11 @@ def _answers(cells: Cells) -> pd.DataFrame:
     return table[table["answer"] != ""].groupby("answer").agg({"spelling": "first", "count": "sum"})
 
 
-class OrdinalParser(ColumnParser, Settings):
+@dataclass(frozen=True)
+class OrdinalParser(ColumnParser):
     """Reads the answers of one scale.
 
-    Parameters
+    Attributes
     ----------
     scale
         Its name among `ratings.READERS`, or "listed".

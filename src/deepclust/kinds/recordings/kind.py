@@ -28,6 +28,7 @@ from deepclust.rows import Rows, check_size, evenly, sample
 from deepclust.selection.states.decoder import StateDecoder
 from deepclust.selection.states.search import MIN_GAIN, N_BINS, find_states
 from deepclust.selection.states.windows import RunningSums, WindowFeatures
+from deepclust.selection.structure import Verdict
 from deepclust.settings import Count
 from deepclust.stages.clusterers.states import LikeliestState
 from deepclust.stages.prepare import Prepare
@@ -38,6 +39,10 @@ WIDTH_BOUNDS, SPANS_A_WINDOW = (32, 1_024), 2
 LOCAL_FEATURES, LOCAL_WEIGHT = 4, 0.05
 """Beside its states, a reading has a few small features of its window, for the map and the outliers."""
 SAMPLE_SIZE = 2_000
+MEANINGS: dict[Verdict, str] = {
+    "separate": "The recording has distinct states: the windows of each are more like each other than the rest.",
+    "none": "No change of state was found. If there are several clusters, they are only slices of its time.",
+}
 
 
 class Recording(Kind):
@@ -64,6 +69,7 @@ class Recording(Kind):
     most: Count | None = None
 
     unit = "reading"
+    meanings = MEANINGS
     rereads = True
 
     def claims(self, path: Path, options: ReadOptions) -> bool:

@@ -108,7 +108,9 @@ def _contrasts(column: Column, measure: Measure, usual: np.ndarray, *, standardi
             kilometres(own, column.place_at(other)) for own, other in zip(measure.places, usual, strict=True)
         )
         return [
-            f"it has no {column.name}" if np.isnan(gap) else f"it lies {figures(gap, 2)} km from rows like it"
+            f"it has no {column.name}"
+            if np.isnan(gap)
+            else f"it lies {figures(float(gap), 2)} km from rows like it"
             for gap in gaps
         ]
     distances = [""] * len(usual)

@@ -70,9 +70,8 @@ class PlaceColumn(Settings):
         """Learn the centre and the spread. Far places are pulled in first, or they would shrink the rest."""
         places = places[~np.isnan(places)] if not np.isnan(places).all() else np.zeros(1, complex)
         centre = centre_of(places)
-        self.axes_ = unit_vectors(
-            np.array([1j * (centre.imag + 90), centre + 90, centre])
-        )  # East, north and up.
+        east, north, up = 1j * (centre.imag + 90), centre + 90, centre
+        self.axes_ = unit_vectors(np.array([east, north, up]))
         points = unit_vectors(places) @ self.axes_.T
         self.centre_ = points.mean(axis=0)
         distances = np.linalg.norm(points - np.median(points, axis=0), axis=1)

@@ -82,8 +82,8 @@ def _ordinal_parser(cells: Cells) -> ColumnParser:
     if parser is None:
         some = ",".join(cells.filled_texts[:3])
         raise InputError(
-            f"The order of the answers in column {cells.name!r} is not known. Give them from the lowest to the "
-            f'highest, as --order "{cells.name}={some}".'
+            f"The order of the answers in column {cells.name!r} is not known. Give them from the lowest "
+            f'to the highest, as --order "{cells.name}={some}".'
         )
     return parser
 

@@ -39,9 +39,13 @@ class TextBlock(Settings):
     name: str
 
     def fit(self, texts: pd.Series, prepare: Prepare) -> Self:
-        """Learn the text model and the projection. An axis counts by its variance above the noise's."""
+        """Choose the text model."""
         self.text_ = Text().fit(texts, prepare)
-        vectors = self.text_.transform(texts.iloc[sample(len(texts), FITTED_TEXTS, seed=0)])
+        return self
+
+    def fit_axes(self, vectors: np.ndarray) -> Self:
+        """Learn the projection. An axis counts by its variance above the noise's."""
+        vectors = vectors[sample(len(vectors), FITTED_TEXTS, seed=0)]
         vectors = vectors[distinct(vectors)]
         vectors = vectors[vectors.any(axis=1)]
         self.mean_ = vectors.mean(axis=0)
@@ -53,9 +57,8 @@ class TextBlock(Settings):
         self.axes_ = axes[:size].T * gains / (np.sqrt((variances[:size] * gains**2).sum()) or 1)
         return self
 
-    def features(self, texts: pd.Series, device: Device) -> np.ndarray:
+    def features(self, vectors: np.ndarray) -> np.ndarray:
         """Return (rows, components). An empty text lies in the middle."""
-        vectors = self.text_.on(device).transform(texts)
         return np.einsum("rv,vc->rc", vectors - self.mean_, self.axes_) * vectors.any(axis=1, keepdims=True)
 
 
@@ -108,12 +111,25 @@ class TableWithText(Table):
             for row in zip(*(self._texts(table, each.name) for each in self.blocks_), strict=True)
         ]
 
+    def allow_bfloat16(self) -> None:
+        for block in self.blocks_:
+            block.text_.allow_bfloat16()
+
+    def fit_costly(self, table: Tabular) -> tuple[dict[str, Any], np.ndarray]:
+        vectors = self._vectors(table)
+        blocks = [block.fit_axes(own) for block, own in zip(self.blocks_, vectors, strict=True)]
+        return {"blocks_": blocks}, self._features(table, vectors)
+
     def transform(self, table: Tabular) -> np.ndarray:
+        return self._features(table, self._vectors(table))
+
+    def _vectors(self, table: Tabular) -> list[np.ndarray]:
+        return [each.text_.on(self._device).transform(self._texts(table, each.name)) for each in self.blocks_]
+
+    def _features(self, table: Tabular, vectors: list[np.ndarray]) -> np.ndarray:
         blocks = [
-            self.block_scale_
-            * self._weights.get(each.name, 1)
-            * each.features(self._texts(table, each.name), self._device)
-            for each in self.blocks_
+            self.block_scale_ * self._weights.get(block.name, 1) * block.features(own)
+            for block, own in zip(self.blocks_, vectors, strict=True)
         ]
         return np.hstack([super().transform(table), *blocks], dtype=np.float32)
 

@@ -9,7 +9,8 @@ export function percent(share) {
   return `${(100 * share).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
 }
 
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** Start with a capital, unless the first word is plainly a column's name, such as x0 or child_mort. */
+export const capital = (text) => text.replace(/^\p{Ll}(?=\p{Ll}*( |$))/u, (letter) => letter.toUpperCase());
 
 export const nameOf = (cluster) => cluster.name ?? `Cluster ${cluster.number}`;
 
