@@ -40,7 +40,7 @@ LOCAL_FEATURES, LOCAL_WEIGHT = 4, 0.05
 """Beside its states, a reading has a few small features of its window, for the map and the outliers."""
 SAMPLE_SIZE = 2_000
 MEANINGS: dict[Verdict, str] = {
-    "separate": "The recording has distinct states: the windows of each are more like each other than the rest.",
+    "separate": "The recording has distinct states: a stretch is more like its own state than any other.",
     "none": "No change of state was found. If there are several clusters, they are only slices of its time.",
 }
 

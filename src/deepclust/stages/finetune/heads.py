@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from deepclust.geometry.projections import principal_axes
 from deepclust.settings import Count, Positive
 from deepclust.stages.base import Need
 from deepclust.stages.encoders.autoencoder import Autoencoder
@@ -13,6 +14,8 @@ from deepclust.stages.finetune.base import Tuner
 from deepclust.training.finetuning import Batch, State
 from deepclust.training.trainer import Context, Device
 
+MIN_AXES, AXES_PER_CLUSTER = 32, 3
+"""The heads see only so many principal components, as the later ones lead to poor optima."""
 LATEST_SHARE = 0.05
 """What the latest batch counts for in a head's running loss."""
 
@@ -62,17 +65,20 @@ class Heads(Tuner):
     def start(self, codes: Tensor, n_clusters: int, seed: int) -> dict[str, Tensor]:
         codes = codes.flatten(1)
         mean = codes.mean(dim=0)
+        size = min(max(MIN_AXES, AXES_PER_CLUSTER * n_clusters), *codes.shape)
+        axes = torch.tensor(principal_axes((codes - mean).numpy(), size).copy(), dtype=codes.dtype)
         return {
             "mean": mean,
-            "radius": (codes - mean).square().sum(dim=1).mean().sqrt().clamp_min(1e-12),
-            "weights": nn.Parameter(torch.randn(self.heads, codes.shape[1], n_clusters)),
+            "axes": axes,
+            "radius": ((codes - mean) @ axes).square().sum(dim=1).mean().sqrt().clamp_min(1e-12),
+            "weights": nn.Parameter(torch.randn(self.heads, axes.shape[1], n_clusters)),
             "biases": nn.Parameter(torch.zeros(self.heads, 1, n_clusters)),
             "running_losses": torch.zeros(self.heads),
         }
 
     def features(self, state: State, codes: Tensor) -> Tensor:
-        """Return the codes centred, with a length of 1 in the root mean square."""
-        return (codes.flatten(1) - state.mean) / state.radius
+        """Return the codes' principal components, with a length of 1 in the root mean square."""
+        return (codes.flatten(1) - state.mean) @ state.axes / state.radius
 
     def head_logits(self, state: State, codes: Tensor) -> Tensor:
         """Return (heads, rows, clusters) scores."""

@@ -40,7 +40,7 @@ class SCANTuner(Heads):
         """Return the positions of each row's nearest neighbours."""
         n_clusters = state.biases.shape[-1]
         count = max(min(self.n_neighbors, len(codes) // (3 * n_clusters)), 1)
-        nearest = neighbour_graph(codes.cpu().numpy(), count + 1)
+        nearest = neighbour_graph(self.features(state, codes).float().cpu().numpy(), count + 1)
         return torch.tensor(nearest.positions[:, 1:], device=codes.device)
 
     def head_losses(self, state: State, batch: Batch) -> Tensor:
