@@ -21,6 +21,7 @@ CLICK = """async (key) => {
   document.querySelector(`[data-key=${key}]`).click();
   do await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
   while (document.querySelector("[aria-busy=true]"));
+  document.querySelector("#map canvas")?.toDataURL("image/jpeg", 0); // This waits for WebGL's queue.
   return (performance.now() - start) / 1000;
 }"""
 """Clicks a control, and gives the seconds until nothing is waited for and the page has been drawn."""
@@ -43,7 +44,7 @@ def explorer(options: Options) -> Iterator[Run]:
             with running:
                 times = {"start": seconds, "first view": timed(partial(_open, page, running.url))[1]}
                 clicks = [page.evaluate(CLICK, f"cluster-{number}") for number in range(N_CLICKS)]
-            for feature, seconds in (times | {"click": statistics.median(clicks)}).items():
+            for feature, seconds in (times | {"click": statistics.mean(clicks)}).items():
                 yield Run(f"{size:,}", feature, {"seconds": seconds})
 
 

@@ -13,8 +13,8 @@ from benchmarks.data import Labelled, recording, sources
 from benchmarks.records import ROOT, Options, Run, cpu_timed
 from deepclust import AutoCluster
 
-PEER_STEP, MAX_PEER_READINGS = 5, 10_000
-"""CLaP is slow, so it runs on every fifth of the recordings that are no longer than this."""
+PEER_STEP = 5
+"""CLaP is slow, so it runs on every fifth recording."""
 
 
 def recordings(options: Options) -> Iterator[Run]:
@@ -32,7 +32,7 @@ def recordings(options: Options) -> Iterator[Run]:
     if "CLAP_PYTHON" not in os.environ:
         print("CLaP is left out, as CLAP_PYTHON does not name a Python that has claspy.")
         return
-    compared = listed.index[listed["readings"] <= MAX_PEER_READINGS][::PEER_STEP]
+    compared = listed.index[::PEER_STEP]
     yield from _clap([recording(name) for name in filter(options.wants, compared)])
 
 

@@ -58,3 +58,18 @@ def test_a_topic_is_named_after_words_that_many_of_its_texts_have():
     rare = ["zebra " * 40 + "speaker"] * 6
     texts = [*rare, *["speaker sound good"] * 146, *["screen good"] * 100, *["speaker screen sound"] * 52]
     assert set(keywords(texts, np.repeat([0, 1], 152), 2, 5)[0][:2]) == {"speaker", "sound"}
+
+
+def test_a_usual_value_of_zero_is_given_as_zero():
+    spend = np.where(GROUP, 100 * np.exp(noise(0)), 0)
+    table = pd.DataFrame(
+        {
+            "spend": spend,
+            "age": 25 + 30 * GROUP + noise(1),
+            "visits": 10 * GROUP + noise(2),
+            "years": 10 * GROUP + noise(3),
+        }
+    )
+    model = AutoCluster(2, random_state=0).fit(table)
+    [reason] = explain(model, table[:1].assign(spend=300)).rows["reason"]
+    assert "where rows like it have 0 (" in reason

@@ -41,7 +41,7 @@ def test_no_window_spans_two_recordings_or_a_pause():
 def test_one_recording_with_no_window_is_searched_for_states(cli):
     steps = np.arange(600)
     pd.DataFrame({"time": steps / 10, "v": np.sin(steps / 9)}).to_csv("a.csv", index=False)
-    np.save("a.npy", np.sin(steps)[None, None])
+    np.save("a.npy", np.sin(steps / 9)[None, None])
     assert "in 1 cluster" in cli("cluster", "a.csv", "--time", "time", "--out", "table").out
     assert "in 1 cluster" in cli("cluster", "a.npy", "--out", "array").out
     assert "--window 8" in cli("cluster", "a.npy", "--kind", "series", code=1).err

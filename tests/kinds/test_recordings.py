@@ -39,7 +39,11 @@ def test_states_that_come_back_are_found(difference):
     assert model.n_clusters_ == 3 and adjusted_mutual_info_score(STATE, model.labels_) > 0.85
 
 
-@pytest.mark.parametrize("readings", [noise(), np.sin(STEPS / 9) + 0.2 * noise()], ids=["noise", "rhythm"])
+@pytest.mark.parametrize(
+    "readings",
+    [noise(), np.sin(STEPS / 9) + 0.2 * noise(), np.sin(STEPS)],
+    ids=["noise", "rhythm", "exact rhythm"],
+)
 def test_a_recording_with_one_state_gets_one(readings):
     model = fit(readings)
     assert model.n_clusters_ == 1 and model.structure_ == "none"

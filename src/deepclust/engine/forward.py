@@ -163,6 +163,11 @@ class Stages:
         """What turns the clusters that were found at that level into those that the user sees."""
         return self.level.numbering
 
+    @property
+    def gives_confidence(self) -> bool:
+        """Whether the last stage's own probabilities say more than a row's distance to the prototypes."""
+        return bool(self.refine or self.guidance or getattr(self.clusterer, "gives_confidence", False))
+
     def with_level(self, **changes: Any) -> Self:
         """Return the stages with these fields of the level in use changed."""
         levels = list(self.levels)
@@ -367,7 +372,7 @@ class Forward:
     def _calibrated(self) -> np.ndarray:
         """(rows, clusters) shares in which a row's own cluster has its confidence."""
         calibrator = self.stages.level.calibrator
-        trusts_own = self.stages.membership is None or self.stages.refine or self.stages.guidance
+        trusts_own = self.stages.membership is None or self.stages.gives_confidence
         shares = np.asarray(self._own_probabilities if trusts_own else self.membership)
         if calibrator is None:
             return shares

@@ -287,8 +287,8 @@ def refine(runner: Runner, plan: Plan, forward: Forward, inliers: np.ndarray) ->
 def fit_confidence(
     stages: Stages, leaves: Leaves, candidates: CandidatePartitions, choice: Choice | None
 ) -> Stages:
-    """Return the stages with what gives each level its confidence. A refiner's own probabilities say more."""
-    if stages.refine:
+    """Return the stages with what gives each level its confidence, unless the last stage does."""
+    if stages.gives_confidence:
         return stages
     ensemble = candidates.ensemble
     levels = []

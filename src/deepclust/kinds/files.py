@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -81,7 +82,7 @@ def read(path: Path, options: ReadOptions, kind: Kind) -> Dataset:
             array = np.load(path, mmap_mode="r")
             check_size(array.size)
             options.refuse_columns(path)
-            return Dataset(name=path.name, rows=np.array(array))
+            return replace(kind.dataset(np.array(array)), name=path.name)
         return kind.read(path, options.check())
 
 

@@ -21,8 +21,10 @@ from deepclust.kinds.tables.roles import AN_ID, Finding, infer_role
 SATURDAY = 5
 _MONEY = re.compile(r"(?i)spen[dt]|revenue|sales|amount|income|total|profit|cost|charges|umsatz")
 _RATE = re.compile(
-    r"(?i)(?<![a-z])(rate|ratio|mean|avg|average|median|per|pct|percent|score|age|days)(?![a-z])|freq"
+    r"(?i)(?<![a-z])(rate|ratio|mean|avg|average|median|per|pct|prc|percent|share|score|age|days)(?![a-z])|freq"
 )
+ROUNDING = 1e-5
+"""What is left of a zero, as a share of the spread, after it has been scaled to float32 and back."""
 SECOND_REASON = 0.6
 """An outlier's second farthest column is named too, if it is at least this part as far as the first."""
 
@@ -124,6 +126,7 @@ def _contrasts(column: Column, measure: Measure, usual: np.ndarray, *, standardi
         else:
             assert isinstance(column, NumberColumn)
             values = usual[:, 0] * column.spread_ + column.centre_
+            values = np.where(np.abs(values) < ROUNDING * column.spread_, 0, values)
             values = np.sinh(values) * column.knee_ if column.knee_ else values
             if standardised and not column.discrete_:
                 scale = " on a log scale" if column.knee_ else ""

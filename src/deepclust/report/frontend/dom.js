@@ -33,6 +33,9 @@ export function fill(element, ...children) {
 
 export const byId = (id) => document.getElementById(id);
 
+/** Let a long name such as NET_SALES break after an underscore, and not inside a word. */
+export const breakable = (text) => text.split(/(?<=_)/).map((part) => [part, h("wbr")]);
+
 export const dot = (colour) => h("span.dot", { style: { background: colour } });
 
 export function button(label, onclick, attributes = {}) {

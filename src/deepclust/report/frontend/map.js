@@ -8,6 +8,7 @@ import { state, watch } from "report/store.js";
 
 const SIDE = 100;
 const MAX_SVG_POINTS = 8_000;
+const PIXELS_A_COLUMN = 2 ** 19; // More than any zoom gives, so that each pixel has a number of its own.
 
 const themed = (name) => getComputedStyle(document.body).getPropertyValue(name).trim();
 const hasWebGl = () => document.createElement("canvas").getContext("webgl") !== null;
@@ -36,7 +37,10 @@ export class RowMap {
     this.#view = this.#wholeView();
     await this.#draw();
     this.plot.on("plotly_relayouting", (changes) => this.#follow(changes));
-    this.plot.on("plotly_relayout", (changes) => this.#follow(changes));
+    this.plot.on("plotly_relayout", (changes) => {
+      this.#follow(changes);
+      if (this.usesWebGl) this.redraw(); // A zoom shows points that shared a pixel.
+    });
     let size = `${this.size.width} ${this.size.height}`;
     new ResizeObserver(() => {
       const before = size;
@@ -123,7 +127,21 @@ export class RowMap {
     this.element.dispatchEvent(new Event("viewchange"));
   }
 
-  #trace({ colour, isRinged, points }) {
+  /** Return one of these points for each pixel that they cover. The others would only be drawn over it. */
+  #uncovered(points) {
+    const { x, y } = state.points;
+    const project = this.projection();
+    const [[left, top], [right, bottom]] = [project([0, 0]), project([1, 1])];
+    const [across, up] = [right - left, top - bottom];
+    const covered = new Set();
+    return points.filter((point) => {
+      const pixel = Math.round(x[point] * across) * PIXELS_A_COLUMN + Math.round(y[point] * up);
+      return !covered.has(pixel) && covered.add(pixel);
+    });
+  }
+
+  #trace({ colour, isRinged, points: inLayer }) {
+    const points = this.usesWebGl ? this.#uncovered(inLayer) : inLayer;
     const size = Math.min(Math.max(260 / Math.sqrt(this.drawnPoints.length), 2.2), 9);
     const [x, y] = [state.points.x, state.points.y].map((all) => {
       const own = new Float32Array(points.length);

@@ -1,6 +1,6 @@
 // The table of clusters by columns.
 
-import { button, dot, h } from "report/dom.js";
+import { breakable, button, dot, h } from "report/dom.js";
 import { level, pick, state } from "report/store.js";
 import { percent, titleOf } from "report/words.js";
 
@@ -17,12 +17,21 @@ function cell(column, cluster) {
 }
 
 function clusterHeading(cluster) {
-  const name = [dot(cluster.colour), titleOf(cluster), h("span.muted", {}, ` ${percent(cluster.share)}`)];
+  const name = [
+    dot(cluster.colour),
+    breakable(titleOf(cluster)),
+    h("span.muted", {}, ` ${percent(cluster.share)}`),
+  ];
   return h("th", {}, button(name, () => pick({ focus: cluster.number }), { class: "link", dir: "auto" }));
 }
 
 function columnHeading({ name, is_clustered_on }) {
-  return h("th", { dir: "auto" }, name, !is_clustered_on && h("span.muted", {}, " (not clustered on)"));
+  return h(
+    "th",
+    { dir: "auto" },
+    breakable(name),
+    !is_clustered_on && h("span.muted", {}, " (not clustered on)"),
+  );
 }
 
 /** A few clusters go across, which leaves room for long names of columns. Many go down. */

@@ -21,6 +21,8 @@ CHANGE_COST = 3
 """A change of state costs as much as the links of so many windows that do not overlap."""
 MIN_GAIN = 0.005
 MIN_BINS = 6
+COPY_DISTANCE, JITTER = 0.01, 0.1
+"""If most windows have a copy this near, as in an exact rhythm, noise of this size picks among them."""
 POWER_STEPS, VITERBI_ROUNDS = 10, 3
 MIN_ABRUPTNESS = 0.5
 """Two levels are two states if this share of their difference comes at once. A drift takes its time."""
@@ -49,7 +51,7 @@ class TimeGraph:
         self.bins = self.middles * N_BINS // len(sums)
         self.points = features.at(sums, self.middles)
         pairs = (
-            self.bins[:, None] * N_BINS + self.bins[_nearest_apart(self.points, self.middles, features.width)]
+            self.bins[:, None] * N_BINS + self.bins[_neighbours(self.points, self.middles, features.width)]
         )
         counts = np.bincount(pairs.ravel(), minlength=N_BINS**2).reshape(N_BINS, N_BINS)
         self.links = (counts + counts.T) / (2 * counts.sum())
@@ -120,14 +122,18 @@ def _drawn_middles(n_readings: int, width: int) -> np.ndarray:
     return middles[(middles >= width // 2) & (middles <= n_readings - width // 2)]
 
 
+def _neighbours(points: np.ndarray, middles: np.ndarray, width: int) -> np.ndarray:
+    """Return each window's nearest others. Among copies, rounding or the order of time would decide."""
+    points = points - points.mean(axis=0)
+    noise = np.random.default_rng(0).standard_normal(points.shape, np.float32)
+    nearest = _nearest_apart(points + COPY_DISTANCE / 10 * noise, middles, width)
+    distances = np.sqrt(np.square(points - points[nearest[:, 0]]).mean(axis=1))
+    has_copies = np.median(distances) < COPY_DISTANCE
+    return _nearest_apart(points + JITTER * noise, middles, width) if has_copies else nearest
+
+
 def _nearest_apart(points: np.ndarray, middles: np.ndarray, width: int) -> np.ndarray:
     """Return each window's nearest others that do not overlap it."""
-    # Among equal windows the first would always be the nearest, so a little noise breaks the ties.
-    points = (
-        points
-        - points.mean(axis=0)
-        + 1e-3 * np.random.default_rng(0).standard_normal(points.shape, np.float32)
-    )
     squares = points @ (-2 * points.T) + np.square(points).sum(axis=1)
     for row, (start, stop) in enumerate(np.searchsorted(middles, [middles - width, middles + width + 1]).T):
         squares[row, start:stop] = np.inf

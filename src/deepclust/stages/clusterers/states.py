@@ -21,11 +21,14 @@ class LikeliestState(Stage):
 
     slot = "clusterer"
     counts_itself = True
+    gives_confidence = True
 
     def cluster(self, candidates: CandidatePartitions) -> Clustering:
         """Return the sample's states."""
-        return Clustering(self.predict(candidates.embedding), self.n_states, predictor=self)
+        return Clustering(
+            self.predict_proba(candidates.embedding).argmax(axis=1), self.n_states, predictor=self
+        )
 
-    def predict(self, points: np.ndarray) -> np.ndarray:
-        """Return each reading's state."""
-        return points[:, : self.n_states].argmax(axis=1)
+    def predict_proba(self, points: np.ndarray) -> np.ndarray:
+        """Return each reading's shares of the states."""
+        return points[:, : self.n_states]
