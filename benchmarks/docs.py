@@ -3,17 +3,19 @@
 import re
 from pathlib import Path
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from benchmarks.records import ROOT, load
-from benchmarks.tables import GUIDED_METHODS, GUIDED_SETS, TABLES, guided_lines
+from benchmarks.tables import GUIDED_METHODS, GUIDED_SETS, SET_TITLES, TABLES, guided_lines, select
 from deepclust.drawing import colour, grid, styled
 
 PAGES = [ROOT / "README.md", ROOT / "docs" / "results.md", ROOT / "docs" / "large-data.md"]
 CHART = ROOT / "docs" / "images" / "peers.png"
 CURVES = ROOT / "docs" / "images" / "guided.png"
+SPREAD = ROOT / "docs" / "images" / "n2d_seeds.png"
 PANELS = {"usps": ("USPS", "acc", "accuracy"), "series": ("12 UCR sets", "ari", "mean ARI")}
-OURS, THEIRS = colour(0), colour(7)
+OURS, THEIRS = colour(0), "dimgrey"
 
 
 def markdown(lines: list[list[str]]) -> str:
@@ -67,6 +69,27 @@ def ari_against_answers() -> Figure:
     return figure
 
 
+def spread_of_n2d() -> Figure:
+    """Draw each run of the `n2d_seeds` sweep, and the published figure among them."""
+    lines = select("sweeps", variant="n2d_seeds")
+    figure, [[axis]] = grid(1, 1, 7.5, 2.6)
+    sets = [name for name in SET_TITLES if name in set(lines["data"])]
+    for line, name in enumerate(sets):
+        scores = lines[lines["data"] == name].pivot_table(index="seed", columns="metric", values="value")
+        ours, published = scores["acc"], scores["published_acc"]
+        heights = line + np.linspace(-0.25, 0.25, len(ours))  # Runs that agree would hide each other.
+        axis.plot(ours, heights, "o", color=OURS, alpha=0.7, label=None if line else "a seed of ours")
+        axis.vlines(
+            published.mean(), line - 0.4, line + 0.4, colour(1), lw=2.5, label=None if line else "published"
+        )
+    axis.set_yticks(range(len(sets)), [SET_TITLES[name] for name in sets])
+    axis.set(xlabel="accuracy")
+    axis.invert_yaxis()
+    axis.grid(axis="x", alpha=0.25)
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    return figure
+
+
 def write() -> None:
     """Write every page and chart anew."""
     for page in PAGES:
@@ -74,3 +97,4 @@ def write() -> None:
     with styled():
         accuracy_against_time().savefig(CHART)
         ari_against_answers().savefig(CURVES)
+        spread_of_n2d().savefig(SPREAD)

@@ -273,6 +273,57 @@ def research_headline() -> Table:
     return table
 
 
+def dilated() -> Table:
+    """The dilated encoder beside DTC and `auto`, on DTC's sets and on all."""
+    dtc = select("sweeps", variant="dtc_distances", method="model=dtc finetune.distance=cid", metric="ari")
+    methods = {
+        "`dtc`": dtc,
+        "`encoder=dilated`": select("sweeps", variant="dilated", metric="ari"),
+        "`auto`": select("ucr", variant=GIVEN, metric="ari"),
+    }
+    groups = {"DTC's 12 sets": set(dtc["data"]), "53 sets": set(names("ucr"))}
+    table = [["Mean ARI", *groups]]
+    for title, lines in methods.items():
+        table.append([title, *(over_seeds(_whole_seeds(lines, sets)) for sets in groups.values())])
+    return table
+
+
+def _whole_seeds(lines: pd.DataFrame, sets: set[str]) -> pd.DataFrame:
+    """Return the measurements on these sets, with the seeds that ran on all of them."""
+    lines = lines[lines["data"].isin(sets)]
+    return lines[lines.groupby("seed")["data"].transform("nunique") == len(sets)]
+
+
+def recordings() -> Table:
+    """The AMI of a recording's states, beside CLaP's published one."""
+    published = sources("recordings").groupby("suite", sort=False)["published_clap_ami"]
+    table = [["Suite", "Recordings", "AMI of `auto`", "CLaP, published"]]
+    for suite, scores in published:
+        ours = select("recordings", variant=suite, method="auto", metric="ami")
+        table.append([suite, str(len(scores)), over_seeds(ours), f"*{scores.mean():.3f}*"])
+    return table
+
+
+def beside_clap() -> Table:
+    """`auto` and CLaP on the recordings that both ran on."""
+    lines = load("recordings")
+    lines = lines[lines["data"].isin(lines.loc[lines["method"] == "CLaP", "data"])]
+    table = [[f"On {lines['data'].nunique()} of them", "AMI", "CPU seconds"]]
+    for method in ("auto", "CLaP"):
+        own = lines[lines["method"] == method]
+        ami, seconds = (own[own["metric"] == metric] for metric in ("ami", "seconds"))
+        table.append([method, over_seeds(ami), _total_seconds(seconds)])
+    return table
+
+
+def explorer() -> Table:
+    """The seconds that a user of the explorer waits."""
+    titles = {"start": "Starting the server", "first view": "The first view", "click": "A click on a cluster"}
+    seconds = load("explorer").pivot_table(index="data", columns="method", values="value")
+    lines = ([size, *(f"{row[name]:.2f}" for name in titles)] for size, row in seconds.iterrows())
+    return [["Rows", *titles.values()], *lines]
+
+
 def scores_of(suite: str, title: str, metric: str) -> Table:
     """One score of each method in a small suite."""
     groups = select(suite, metric=metric).groupby("method")
@@ -369,6 +420,7 @@ def scale() -> Table:
 
 
 _POINTS = ["tables", "tables-2", "shapes", "images"]
+_COMPARED = _named("model", "kmeans", "gmm", "dec", "idec", "n2d")
 _ABLATION = {
     f"encoder={encoder} manifold={manifold}": f"{first}, {second}"
     for encoder, first in {"none": "raw input", "mlp": "autoencoder"}.items()
@@ -423,11 +475,21 @@ TABLES: dict[str, Callable[[], Table]] = {
     "photos": partial(
         sweep, "auto_photos", {"model=auto manifold=auto": "`auto`", "model=kmeans manifold=none": "`kmeans`"}
     ),
-    "comparison": partial(sweep, "comparison", _named("model", "kmeans", "gmm", "dec", "idec", "n2d")),
+    "comparison": partial(sweep, "comparison", _COMPARED),
+    "comparison_nmi": partial(sweep, "comparison", _COMPARED, "nmi"),
+    "heads": partial(sweep, "heads", _named("model", "kmeans", "scan", "turtle")),
+    "leiden": partial(sweep, "leiden", _named("clusterer", "gmm", "leiden"), "ami"),
+    "dilated": dilated,
+    "recordings": recordings,
+    "clap": beside_clap,
+    "explorer": explorer,
+    "n2d_seeds": partial(sweep, "n2d_seeds", _named("model", "n2d_paper")),
     "baselines": partial(sweep, "baselines", _named("model", "dcn", "vade", "dec_da")),
     "n2d_ablation": partial(sweep, "n2d_ablation", _ABLATION),
     "encoders": partial(sweep, "encoders", _named("encoder", "convolutional", "contrastive")),
-    "papers": partial(sweep, "papers", _named("model", "dec_paper", "idec_paper", "n2d_paper")),
+    "papers": partial(
+        sweep, "papers", _named("model", "dec_paper", "idec_paper", "dec_da_paper", "dcn_paper", "vade_paper")
+    ),
     "dtc_distances": partial(sweep, "dtc_distances", _DISTANCES, "ari", pooled=True),
     "clustpy": baselines_beside_clustpy,
     "step": step,
