@@ -93,6 +93,7 @@ TAGS = {
     "part/clock_column": "kinds.tables.columns.ClockColumn",
     "part/numbers": "io.cells.numbers.NumberParser",
     "part/dates": "io.cells.dates.DateParser",
+    "part/epochs": "io.cells.epochs.EpochParser",
     "part/clock": "io.cells.clocks.ClockParser",
     "part/durations": "io.cells.clocks.DurationParser",
     "part/ordinals": "io.cells.ordinals.OrdinalParser",

@@ -31,7 +31,7 @@ def test_a_cluster_is_described_in_its_columns_own_units():
 
 
 def test_medians_that_read_the_same_give_way_to_means():
-    values = np.array([5.0, 5, 5, 5, 5, 5, 5, 5, 1, 1])
+    values = np.array([5.0, 5, 5, 5, 5, 5, 5, 5, 2, 0])
     assert compare(Measure("x", values), np.arange(10) < 5).phrase == "x high (mean 5 against 3.4)"
 
 

@@ -18,7 +18,7 @@ from deepclust.io.options import ReadOptions
 from deepclust.io.sheets import delimited, reading
 from deepclust.kinds.files import load_file
 from deepclust.kinds.streams import open_as, open_data
-from deepclust.kinds.tables import kind as tables
+from deepclust.kinds.tables import preparer
 from deepclust.kinds.tables.kind import Table
 from deepclust.stages.prepare import Prepare
 
@@ -124,7 +124,7 @@ def test_a_spelling_that_shows_outside_the_sample_counts_for_every_chunk(form):
 
 
 def test_a_large_frame_is_typed_from_all_its_rows(monkeypatch):
-    monkeypatch.setattr(tables, "MAX_FIT_ROWS", 20)
+    monkeypatch.setattr(preparer, "MAX_FIT_ROWS", 20)
     frame = pd.DataFrame({"x": [f"1.{n + 100}" for n in range(500)] + ["2.000,5"]})
     [(column, cells)] = Table().fit(frame, Prepare()).columns(frame)
     assert column.read(cells)[[0, -1]].tolist() == [1_100, 2_000.5]

@@ -51,6 +51,34 @@ def test_the_derived_columns_are_those_of_a_plain_grouping(orders):
     assert list(rows["segment"][:3]) == ["low", "mid", "top"]
 
 
+@pytest.mark.parametrize(
+    ("name", "highest", "wanted"),
+    [
+        *((name, 300, ["total", "median"]) for name in ("duration", "attempts", "late_fee", "paid", "price")),
+        *((name, 300, ["distinct"]) for name in ("movieId", "Postal Code", "cell_id", "store")),
+        *((name, 300, ["median"]) for name in ("rating", "outsideTemp", "cost per order", "hour")),
+        ("discount", 1, ["median"]),
+    ],
+)
+def test_a_columns_name_says_whether_it_adds_up(orders, name, highest, wanted):
+    fractions = np.random.default_rng(0).beta(1, 4, len(orders))
+    lines = orders[["customer"]].assign(**{name: (fractions * highest).round(2 if highest == 1 else 0)})
+    assert list(Log(per="customer").rows(lines)) == ["events", *(f"{each} {name}" for each in wanted)]
+
+
+@pytest.mark.parametrize(("name", "time", "unit"), [("timestamp", None, "1s"), ("when", "when", "1ms")])
+def test_a_unix_time_is_the_logs_date(orders, name, time, unit):
+    ticks = (orders["date"] - pd.Timestamp(0)) // pd.Timedelta(unit)
+    lines = orders.drop(columns="date").assign(**{name: ticks})
+    pd.testing.assert_frame_equal(
+        Log(per="customer", time=time).rows(lines), Log(per="customer").rows(orders)
+    )
+
+    model = AutoCluster(kind=Log(per="customer", time=time), random_state=0).fit(lines)
+    model.save("model")
+    np.testing.assert_array_equal(load("model").predict(lines), model.labels_)
+
+
 def test_the_order_of_the_lines_and_the_buckets_make_no_difference(orders, monkeypatch):
     rows = Log(per="customer").rows(orders)
     monkeypatch.setattr("deepclust.kinds.logs.grouping.VALUES_AT_ONCE", 5_000)

@@ -6,6 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 from deepclust import AutoCluster, explain, load, refit
 from deepclust.describing.places import kilometres, plan_view, spelt_place
 from deepclust.errors import InputError
+from deepclust.kinds.tables.places import find_places
 
 TOWN = np.arange(150) % 3
 
@@ -60,6 +61,27 @@ def test_columns_of_any_name_can_be_a_place(cli, visits):
     cli("predict", "out/model", "a.csv", "--out", "again.csv")
     assert pd.read_csv("again.csv")["cluster"].equals(pd.read_csv("out/labels.csv")["cluster"])
     assert "no latitude" in cli("cluster", "a.csv", "--place", "x,y", "--out", "swapped", code=1).err
+
+
+@pytest.mark.parametrize(
+    "names", [("Lat", "Long_"), ("reclat", "reclong"), ("plate_lat", "plate_lng"), ("geoLat", "geoLon")]
+)
+def test_a_pair_is_known_by_its_names(visits, names):
+    assert [place.sources for place in find_places(visits.set_axis(names, axis=1), {})] == [names]
+
+
+def test_hemispheres_may_be_letters(cli, visits):
+    visits["Latitude"] += 17
+    visits.to_csv("plain.csv", index=False)
+    lettered = {
+        name: [f"{abs(value):.3f}° {letters[value < 0]}" for value in signed(visits)[name]]
+        for name, letters in {"Latitude": "NS", "Longitude": "EW"}.items()
+    }
+    pd.DataFrame(lettered).to_csv("lettered.csv", index=False)
+    for name in ("plain", "lettered"):
+        assert "of 13.2°S 167.8°E" in cli("cluster", f"{name}.csv", "--out", name).out
+    cli("predict", "plain/model", "lettered.csv", "--out", "again.csv")
+    assert pd.read_csv("again.csv")["cluster"].equals(pd.read_csv("lettered/labels.csv")["cluster"])
 
 
 def test_a_place_off_the_globe_is_refused(visits):

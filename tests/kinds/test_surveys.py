@@ -4,6 +4,8 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from deepclust import AutoCluster, explain
+from deepclust.io.cells.column import Cells
+from deepclust.kinds.tables.roles import infer_role
 from deepclust.stages.prepare import Prepare
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
@@ -21,6 +23,19 @@ SCALES = [
     ["XS", "S", "M", "L", "XL"],
     ["1 - Hate it", "2 - Meh", "3 - Fine", "4 - Good", "5 - Love it"],
     ["Under 18", "18-24", "25-34", "35-64", "65+"],
+    ["None", "1-2 a week", "3-4 a week", "5-6 a week", "7 or more a week"],
+    ["Not at all", "Slightly", "Moderately", "Very", "Extremely"],
+    [
+        "Not at all effective",
+        "Not so effective",
+        "Somewhat effective",
+        "Very effective",
+        "Extremely effective",
+    ],
+    ["Very unfair", "Somewhat unfair", "Neutral; no opinion", "Somewhat fair", "Very fair"],
+    ["Much worse", "A little worse", "About the same", "A little better", "Much better"],
+    ["None of the time", "A little of the time", "Some of the time", "Most of the time", "All of the time"],
+    ["Once a year or less", "Once a month", "A few times per month", "A few times per week", "Every day"],
 ]
 
 
@@ -43,6 +58,13 @@ def prepared(table, **settings):
 @pytest.mark.parametrize("scale", SCALES, ids=lambda scale: scale[0])
 def test_words_are_read_as_their_points(points, scale):
     np.testing.assert_allclose(prepared(in_words(points, scale)), prepared(points + 1), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "values", [["red", "very red", "blue"], ["direct", "indirect", "online"], ["None", "18-24", "25-34"]]
+)
+def test_values_that_only_resemble_a_scale_are_a_category(values):
+    assert infer_role(Cells(pd.Series(values * 20, name="a"))).role == "category"
 
 
 def test_any_other_order_can_be_given(points):

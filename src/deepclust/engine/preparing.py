@@ -30,5 +30,6 @@ def prepare_rows(
             return values
     runner.use_cache(cache_dir, [rows, vars(kind)])
     learned, values = runner.run("embed", None, lambda _: placed.fit_costly(rows), seeded=False)
-    vars(kind).update(learned or {})
+    for name, value in (learned or {}).items():
+        setattr(kind, name, value)
     return values

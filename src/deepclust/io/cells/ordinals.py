@@ -42,7 +42,7 @@ class OrdinalParser(ColumnParser):
     Attributes
     ----------
     scale
-        Its name among `ratings.READERS`, or "listed".
+        Its name, as `ratings.reader` knows it, or "listed".
     scores, points, words
         For each of its steps in order: what the reader scores it, its number, and how it is spelt. A spelling
         that under five rows have is left out.
@@ -70,17 +70,22 @@ class OrdinalParser(ColumnParser):
         if cells.typed or not fewest <= len(cells.values) <= MAX_ANSWERS:
             return None
         answers = _answers(cells)
-        for scale, read in ratings.READERS.items():
-            known = answers.assign(score=list(map(read, answers.index))).dropna()
-            is_read = known["count"].sum() >= MIN_READ_SHARE * answers["count"].sum()
-            if is_read and known["score"].nunique() >= fewest and _is_plausible(scale, known.index.tolist()):
+        texts = answers.index.tolist()
+        counts = answers["count"].to_numpy()
+        for scale in ratings.scales_for(texts):
+            scores = np.array(list(map(ratings.reader(scale), texts)), float)
+            if counts[~np.isnan(scores)].sum() < MIN_READ_SHARE * counts.sum():
+                continue
+            known = answers.assign(score=scores).dropna()
+            if known["score"].nunique() >= fewest and _is_plausible(scale, known.index.tolist()):
                 return cls._of(scale, known)
         return None
 
     @classmethod
     def _of(cls, scale: str, known: pd.DataFrame) -> Self:
         scores = set(known["score"])
-        if scale in ratings.GRADED and min(scores) <= -1:  # Each answer has a mirror, though nobody chose it.
+        has_two_poles = scale.startswith(ratings.GRADED) and min(scores) <= -1
+        if has_two_poles:  # Each answer has a mirror, though nobody chose it.
             scores |= {-score for score in scores if abs(score) >= 1}
         ordered = sorted(map(float, scores))
         common = (
@@ -100,7 +105,7 @@ class OrdinalParser(ColumnParser):
             places = {key(word): point for word, point in zip(self.words, self.points, strict=True)}
             return places.get(key(text), np.nan)
         answer = _answer(text)
-        score = ratings.READERS[self.scale](answer)
+        score = ratings.reader(self.scale)(answer)
         if score is not None:
             return float(np.interp(score, self.scores, self.points))
         return float(answer) if answer.isdecimal() and float(answer) in self.points else np.nan
@@ -135,5 +140,7 @@ def _is_plausible(scale: str, answers: list[str]) -> bool:
     if scale == "ranges":
         ranges = sorted(ratings.bounds(each) or (0, 0) for each in answers)
         follow = all(low <= high <= following for (low, high), (following, _) in itertools.pairwise(ranges))
+        if "none" in answers and ranges[1:] and ranges[1][0] > 1:  # Beside "18-24", it is no zero.
+            return False
         return follow and ranges[-1][0] <= ranges[-1][1] and sum(low < high for low, high in ranges) > 1
     return True

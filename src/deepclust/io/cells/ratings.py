@@ -1,7 +1,8 @@
 """The words of common rating scales. A reader gives each answer a score, of which only the order counts."""
 
+import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 NO_ANSWERS = {
     *("don't know", "do not know", "dont know", "not sure", "unsure", "no opinion", "no answer", "unknown"),
@@ -14,54 +15,74 @@ _INTENSITIES = {
     **dict.fromkeys(["moderately", "fairly"], 2.0),
     **dict.fromkeys(["mostly", "quite"], 2.5),
     "": 3.0,
-    **dict.fromkeys(["very", "strongly", "highly", "very much"], 4.0),
+    **dict.fromkeys(["very", "strongly", "highly", "very much", "much", "a lot"], 4.0),
     **dict.fromkeys(["extremely", "completely", "totally", "fully", "definitely", "very strongly"], 5.0),
 }
 _DENIALS = {"not at all": -0.9, "not": -0.6, "not very": -0.3, "not so": -0.3, "not too": -0.3}
+_NEGATIVE_PREFIXES = ("un", "dis", "in", "im")
 _OPPOSITES = {
-    "agree": ["disagree"],
-    "satisfied": ["dissatisfied", "unsatisfied"],
-    "likely": ["unlikely"],
-    "important": ["unimportant"],
-    "happy": ["unhappy"],
-    "helpful": ["unhelpful"],
     "useful": ["useless"],
     "easy": ["difficult", "hard"],
-    "accurate": ["inaccurate"],
     "positive": ["negative"],
-    "comfortable": ["uncomfortable"],
-    "interested": ["uninterested"],
-    "familiar": ["unfamiliar"],
-    "confident": [],
-    "concerned": ["unconcerned"],
     "support": ["oppose"],
+    "favor": ["oppose"],
+    "true": ["false"],
     "high": ["low"],
+    "better": ["worse"],
+    "more": ["less"],
 }
-_MIDDLE = re.compile(r"neutral|undecided|neither\b.*|medium|med|mid|middle|moderate|average|normal")
+"""The opposites that no prefix makes."""
+_ADVERBS = "|".join(sorted(filter(None, [*_INTENSITIES, *_DENIALS]), key=len, reverse=True))
+_DEGREE = re.compile(rf"^({_ADVERBS}) | ({_ADVERBS})$")
+_MIDDLE = re.compile(
+    r"(neutral|neither)\b.*|undecided|medium|med|mid|middle|moderate|average|normal"
+    r"|(about )?the same|no change"
+)
 _LADDERS = {
     "frequency": [
-        "never",
+        "never|none of the time|no",
         "almost never|hardly ever|very rarely",
-        "rarely|seldom",
-        "occasionally",
-        "sometimes",
+        "rarely|seldom|a little of the time",
+        "occasionally|once in a while",
+        "sometimes|some of the time",
         "about half the time",
+        "fairly often|quite often",
         "often|frequently",
         "very often|very frequently|usually|most of the time",
         "almost always",
-        "always|all the time",
+        "always|all the time|all of the time",
     ],
     "period": [
-        "never",
+        "never|not at all",
+        "once a year or less|less than once a year",
         "yearly|annually|once a year",
         "a few times a year|several times a year|quarterly",
         "less than once a month|less than monthly",
-        "monthly|once a month",
+        "monthly|once a month|once a month or less",
         "a few times a month|several times a month|fortnightly",
         "weekly|once a week",
-        "a few times a week|several times a week",
+        "a few times a week|several times a week|several days",
+        "more than half the days",
+        "nearly every day|almost every day|almost daily",
         "daily|once a day|every day",
         "several times a day|hourly",
+    ],
+    "extent": [
+        "not at all|none",
+        "not much|very little|hardly",
+        "slightly|a little|a little bit",
+        "somewhat|some",
+        "moderately|a moderate amount|fairly",
+        "quite a bit|quite a lot|considerably",
+        "very|very much|a lot",
+        "extremely|completely|a great deal",
+    ],
+    "certainty": [
+        "definitely not|definitely no",
+        "probably not|probably no",
+        "maybe|possibly|might or might not",
+        "probably|probably yes",
+        "definitely|definitely yes",
     ],
     "quality": [
         "terrible|awful|very poor|very bad",
@@ -78,7 +99,9 @@ _LADDERS = {
         "none",
         "very low|vlow",
         "low|mild",
+        "medium low",
         "medium|med|moderate",
+        "medium high",
         "high|severe",
         "very high|vhigh",
         "critical",
@@ -106,27 +129,41 @@ _UNDER = re.compile(
 )
 _OVER = re.compile(
     rf"(?:>=?|≥|over|above|more than)\s?{_AMOUNT}{_UNIT}"
-    rf"|{_AMOUNT}(?:\s?\+{_UNIT}|{_UNIT} (?:or|and) (?:more|over|older|above|up))"
+    rf"|{_AMOUNT}(?:\s?\+{_UNIT}|{_UNIT} (?:or|and) (?:more|over|older|above|up){_UNIT})"
 )
 
 Reader = Callable[[str], float | None]
 
 
-def _graded(word: str) -> Reader:
+def _spaced(answer: str) -> str:
+    return re.sub(r"[-_]", " ", answer).replace(" per ", " a ")
+
+
+def _graded(pole: str) -> Reader:
     """Return the reader of "very likely", "slightly unlikely", "not at all likely" and their like."""
+    opposites = [prefix + pole for prefix in _NEGATIVE_PREFIXES] + _OPPOSITES.get(pole, [])
     scores = {}
-    for pole, sign in [(word, 1), *((opposite, -1) for opposite in _OPPOSITES[word])]:
+    for word, sign in [(pole, 1), *((opposite, -1) for opposite in opposites)]:
         for adverb, intensity in _INTENSITIES.items():
-            scores[f"{adverb} {pole}".strip()] = scores[f"{pole} {adverb}".strip()] = sign * intensity
+            scores[f"{adverb} {word}".strip()] = scores[f"{word} {adverb}".strip()] = sign * intensity
     for denial, score in _DENIALS.items():
-        scores[f"{denial} {word}"] = score
-    scores[f"not {word} at all"] = scores["not at all"] = _DENIALS["not at all"]
-    return lambda text: 0.0 if _MIDDLE.fullmatch(text) else scores.get(re.sub(r"[-_]", " ", text))
+        scores[f"{denial} {pole}"] = score
+    scores[f"not {pole} at all"] = scores["not at all"] = _DENIALS["not at all"]
+    return lambda text: 0.0 if _MIDDLE.fullmatch(text) else scores.get(_spaced(text))
+
+
+def _poles(answers: Iterable[str]) -> list[str]:
+    """Return the words whose degrees the answers may be, such as "likely" where one is "very likely".
+
+    A positive pole comes before its opposite, so that the scale rises towards it.
+    """
+    words = {_DEGREE.sub("", _spaced(answer)) for answer in answers}
+    return [*_OPPOSITES, *sorted(filter(str.isalpha, words), key=lambda word: (len(word), word))]
 
 
 def _ladder(rungs: list[str]) -> Reader:
     scores = {word: float(score) for score, words in enumerate(rungs) for word in words.split("|")}
-    return lambda text: scores.get(re.sub(r"[-_]", " ", text))
+    return lambda text: scores.get(_spaced(text))
 
 
 def numbered(text: str) -> float | None:
@@ -137,6 +174,8 @@ def numbered(text: str) -> float | None:
 
 def bounds(text: str) -> tuple[float, float] | None:
     """Return the ends of a range such as "25-34", "under 18" or "$50k+". A plain number is both."""
+    if text in ("never", "none"):
+        return 0.0, 0.0
     for pattern in (_UNDER, _OVER, _BETWEEN, re.compile(_AMOUNT)):
         if match := pattern.fullmatch(text):
             parts = zip(match.groups()[::2], match.groups()[1::2], strict=True)
@@ -157,11 +196,21 @@ def _range_score(text: str) -> float | None:
     return high - 1e-6 if low == -float("inf") else low + 1e-6 if high == float("inf") else (low + high) / 2
 
 
-GRADED = {word: _graded(word) for word in _OPPOSITES}
-READERS: dict[str, Reader] = {
-    **GRADED,
+_READERS: dict[str, Reader] = {
     **{name: _ladder(rungs) for name, rungs in _LADDERS.items()},
     "ranges": _range_score,
     "numbered": numbered,
 }
-"""By the name of a scale, what reads its answers. They are given in lower case."""
+GRADED = "graded "
+"""A scale of one word's degrees is named by this and that word, as "graded likely"."""
+
+
+def scales_for(answers: Iterable[str]) -> list[str]:
+    """Return the names of the scales that these answers may be on."""
+    return [*(GRADED + pole for pole in _poles(answers)), *_READERS]
+
+
+@functools.lru_cache(maxsize=256)
+def reader(scale: str) -> Reader:
+    """Return what scores the answers of a scale, which are given in lower case."""
+    return _graded(scale.removeprefix(GRADED)) if scale.startswith(GRADED) else _READERS[scale]

@@ -50,6 +50,12 @@ def column_key(name: object) -> str:
     return key(name).replace("_", " ")
 
 
+def name_words(name: str) -> list[str]:
+    """Return the words of a column's name in lower case: "unit" and "price" for UnitPrice or unit_price_2."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W\d_]+", spaced.casefold())
+
+
 def find_column(name: object, columns: Iterable[Name]) -> Name:
     """Return the column that `name` means. An exact match comes before one in another spelling."""
     columns = list(columns)

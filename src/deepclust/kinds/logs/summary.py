@@ -1,27 +1,22 @@
 """What is derived from a log's columns for each customer, or whatever else has events."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
+import numpy as np
 import pandas as pd
 
 from deepclust.errors import InputError
 from deepclust.io.cells.column import Cells
+from deepclust.io.cells.epochs import EpochParser
 from deepclust.io.cells.parser import ColumnParser
 from deepclust.io.cells.words import find_column
-from deepclust.kinds.tables.identifiers import numbers_things
-from deepclust.kinds.tables.roles import FREE_TEXT, MAX_CATEGORIES, infer_role
+from deepclust.kinds.logs.names import names_code, names_level, names_quantity, names_time, names_unit_price
+from deepclust.kinds.tables.roles import FREE_TEXT, MAX_CATEGORIES, Finding, infer_role
 
 Statistic = Literal["count", "recency", "span", "sum", "median", "distinct", "share", "commonest"]
 SPENT = "spent"
-_QUANTITY = re.compile(r"(?i)quantity|qty|units\b|pieces|menge|anzahl|quantit|cantidad|^count$|items$")
-_PRICE = re.compile(r"(?i)price|preis|prix|precio|unit.?cost")
-_TOTAL = re.compile(r"(?i)total|gesamt|line")
-_NOT_ADDITIVE = re.compile(
-    r"(?i)rating|rate\b|score|stars|(?<![a-z])age\b|temp|percent|pct|ratio|lat|lon|year|balance"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +82,8 @@ class Summary:
     def learn(cls, lines: pd.DataFrame, per: str, time: str | None) -> Self:
         """Return how to read a log, given a sample of its lines with only the columns to use."""
         time = time and find_column(time, lines.columns)
-        fields = [field for name in lines if name != per and (field := _field(Cells(lines[name])))]
+        found = (_field(Cells(lines[name]), is_the_time=name == time) for name in lines if name != per)
+        fields = [each for each in found if each]
         dates = [each.name for each in fields if each.use == "time"]
         if time is None and len(dates) > 1:
             raise InputError(
@@ -97,9 +93,12 @@ class Summary:
             raise InputError(f"Column {time!r} has no dates, so it cannot be the log's --time.")
         fields = [each for each in fields if each.use != "time" or each.name == (time or dates[0])]
         numbers = [each.name for each in fields if each.use in ("amount", "number")]
-        quantity = next(filter(_QUANTITY.search, numbers), None)
-        price = next((name for name in numbers if _is_unit_price(name) and name != quantity), None)
-        return cls(per, fields, (quantity, price) if quantity and price else None, [])
+        quantity = next(filter(names_quantity, numbers), None)
+        price = next((name for name in numbers if names_unit_price(name) and name != quantity), None)
+        if quantity is None or price is None:  # A price with no quantity is what the line cost, and adds up.
+            return cls(per, fields, None, [])
+        fields = [replace(each, use="number") if each.name == price else each for each in fields]
+        return cls(per, fields, (quantity, price), [])
 
     def candidates(self) -> Iterator[Derived]:
         """Yield what may be derived, apart from the shares, whose values only the whole log shows."""
@@ -129,27 +128,39 @@ def carried_field(cells: Cells, *, is_described: bool) -> Field:
     return field if field and field.use in ("amount", "number") else Field(cells.name, "category")
 
 
-def _is_unit_price(name: str) -> bool:
-    return bool(_PRICE.search(name)) and not _TOTAL.search(name)
-
-
-def _field(cells: Cells) -> Field | None:
+def _field(cells: Cells, *, is_the_time: bool = False) -> Field | None:
     """Return a column's use, or None if it has none."""
     found = infer_role(cells)
     if found.role == "date":
         return Field(cells.name, "time", found.parser)
+    if (is_the_time or names_time(cells.name)) and EpochParser.learn(cells):
+        return Field(cells.name, "time", EpochParser())
+    if _holds_codes(cells, found):
+        return Field(cells.name, "code" if len(cells.values) > MAX_CATEGORIES else "category")
     if found.role == "category":
-        return Field(
-            cells.name,
-            "code" if numbers_things(cells.name) and len(cells.values) > MAX_CATEGORIES else "category",
-        )
-    if found.role == "ignore":
-        names_things = numbers_things(cells.name) and found.reason != FREE_TEXT
-        return Field(cells.name, "code") if names_things else None
-    if found.role == "clock":
+        return Field(cells.name, "category")
+    if found.role in ("ignore", "clock"):
         return None
+    return Field(cells.name, "amount" if _adds_up(cells, found) else "number", found.parser)
+
+
+def _holds_codes(cells: Cells, found: Finding) -> bool:
+    """Say whether a column has the numbers or the codes of invoices, products or the like."""
+    if not names_code(cells.name) or found.reason == FREE_TEXT or found.role == "ordinal":
+        return False
+    if found.parser:
+        return not np.nan_to_num(found.parser.read(cells) % 1).any()
+    if found.role == "category":  # Names such as "Toys" get shares, however many they are.
+        return any(character.isdigit() for character in "".join(cells.filled_texts))
+    return len(cells.values) > MAX_CATEGORIES
+
+
+def _adds_up(cells: Cells, found: Finding) -> bool:
+    """Say whether a column's sum means something. That of ratings or of fractions does not."""
+    assert found.parser is not None
     unit = getattr(found.parser, "unit", "") or ""
-    adds_up = not (
-        _is_unit_price(cells.name) or _NOT_ADDITIVE.search(cells.name) or "%" in unit or "°" in unit
-    )
-    return Field(cells.name, "amount" if adds_up and found.role != "ordinal" else "number", found.parser)
+    if names_level(cells.name) or found.role == "ordinal" or "%" in unit or "°" in unit:
+        return False
+    values = np.nan_to_num(found.parser.read(cells))
+    are_fractions = values.min() >= 0 and values.max() <= 1 and (values % 1).any()
+    return not are_fractions

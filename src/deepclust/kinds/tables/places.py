@@ -17,12 +17,9 @@ from deepclust.stages.prepare import Role
 
 LIMITS = {"latitude": (-90, 90), "longitude": (-180, 360)}
 BULK_QUANTILE = 0.98
-_NAMES = {
-    "latitude": re.compile(r"(?i)(?<![a-z])lat(itude)?(?![a-z])|latitude|(?-i:(?<=[a-z])Lat(?![a-z]))"),
-    "longitude": re.compile(
-        r"(?i)(?<![a-z])(lon|long|lng|longitude)(?![a-z])|longitude|(?-i:(?<=[a-z])L(ong?|ng)(?![a-z]))"
-    ),
-}
+_NAMES = {"latitude": re.compile("lat(itude)?"), "longitude": re.compile("longitude|long?|lng")}
+"""The two names of a pair differ in these alone, as reclat and reclong do."""
+_WITH_HEMISPHERE = r"(?i)^\s*([\d.,]+)\s*°?\s*[{}]\s*$"
 
 
 class PlaceColumn(Settings):
@@ -54,7 +51,7 @@ class PlaceColumn(Settings):
 
     def combined(self, sources: list[Cells]) -> Cells:
         """Return the two columns as one of complex numbers, refusing a value that is not on the globe."""
-        degrees = [parser.read(cells) for parser, cells in zip(self.parsers_, sources, strict=True)]
+        degrees = [parser.read(_signed(cells)) for parser, cells in zip(self.parsers_, sources, strict=True)]
         for (role, (low, high)), values, cells in zip(LIMITS.items(), degrees, sources, strict=True):
             is_wrong = (values < low) | (values > high) | (np.isnan(values) & cells.filled)
             if is_wrong.any():
@@ -99,14 +96,8 @@ def find_places(frame: pd.DataFrame, asked: Mapping[str, Role]) -> list[PlaceCol
     if len(named["latitude"]) != len(named["longitude"]):
         raise InputError("A place needs a latitude and a longitude. Give both, as --place lat,lon.")
     pairs = list(zip(*named.values(), strict=True))
-    by_stem = {
-        role: {
-            pattern.sub("", name).lower(): name
-            for name in frame
-            if name not in asked and pattern.search(name)
-        }
-        for role, pattern in _NAMES.items()
-    }
+    unasked = [name for name in frame if name not in asked]
+    by_stem = {role: _by_stem(unasked, pattern) for role, pattern in _NAMES.items()}
     for stem, latitude in by_stem["latitude"].items():
         pair = (latitude, by_stem["longitude"].get(stem))
         if pair[1] and all(
@@ -115,13 +106,33 @@ def find_places(frame: pd.DataFrame, asked: Mapping[str, Role]) -> list[PlaceCol
             pairs.append(pair)
     return [
         PlaceColumn(sources=pair).with_parsers(
-            [NumberParser.learn(Cells(frame[name])) or NumberParser() for name in pair]
+            [NumberParser.learn(_signed(Cells(frame[name]))) or NumberParser() for name in pair]
         )
         for pair in pairs
     ]
 
 
+def _by_stem(names: list[str], pattern: re.Pattern[str]) -> dict[str, str]:
+    """Return the names that have this pattern, by the letters and digits that are left without it."""
+    plain = {re.sub(r"[\W_]", "", name.lower()): name for name in names}
+    return {
+        letters[: match.start()] + letters[match.end() :]: name
+        for letters, name in plain.items()
+        for match in pattern.finditer(letters)
+    }
+
+
+def _signed(cells: Cells) -> Cells:
+    """Return a column with -17.5 in the place of 17.5 S or 17.5° W, and 17.5 in that of 17.5 N."""
+    if cells.typed:
+        return cells
+    texts = cells.column.astype("str")
+    texts = texts.str.replace(_WITH_HEMISPHERE.format("NE"), r"\1", regex=True)
+    return Cells(texts.str.replace(_WITH_HEMISPHERE.format("SW"), r"-\1", regex=True))
+
+
 def _has_degrees(cells: Cells, role: str) -> bool:
+    cells = _signed(cells)
     parser = NumberParser.learn(cells) if cells.filled.any() else None
     if parser is None:
         return False

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from deepclust.io.cells.parser import ColumnParser
 from deepclust.io.cells.words import words_in
 from deepclust.io.frames import flat_frame
 from deepclust.kinds.tables.identifiers import is_id, numbers_things
+from deepclust.kinds.tables.places import find_places
 from deepclust.rows import MIN_SHARED
 from deepclust.stages.prepare import Role
 
@@ -109,10 +111,12 @@ def roles_at_a_glance(frame: pd.DataFrame) -> dict[str, Finding]:
     for name in table:
         try:
             findings[name] = infer_role(Cells(table[name]))
-        except (
-            InputError
-        ):  # It holds numbers or dates. The fit asks about it, unless the user has ignored it.
+        except InputError:
+            # It holds numbers or dates. The fit asks about it, unless the user has ignored it.
             findings[name] = Finding("number")
+    with suppress(InputError):  # The same goes for degrees.
+        for place in find_places(table, {}):
+            findings |= dict.fromkeys(place.sources, Finding("number"))
     return findings
 
 
