@@ -33,7 +33,7 @@ def labels_in(path):
 
 
 def test_the_derived_columns_are_those_of_a_plain_grouping(orders):
-    rows = Log(per="customer").rows(orders)
+    rows = Log(per="customer").rows(orders.assign(row_id=range(len(orders))))
     groups = orders.assign(spent=orders["quantity"] * orders["unit price"]).groupby("customer")
     wanted = {
         "events": groups.size(),
@@ -47,7 +47,7 @@ def test_the_derived_columns_are_those_of_a_plain_grouping(orders):
     }
     for name, values in wanted.items():
         np.testing.assert_allclose(rows[name], values, err_msg=name)
-    assert not {"total invoice", "median invoice", "total unit price"} & set(rows)
+    assert not {"total invoice", "median invoice", "total unit price", "distinct row_id"} & set(rows)
     assert list(rows["segment"][:3]) == ["low", "mid", "top"]
 
 

@@ -27,6 +27,7 @@ MEMORY_LIMIT = "600MB"
 VALUES_AT_ONCE = 10_000_000
 """A median holds all of its values, so the customers are grouped in buckets of about this many."""
 PART_ROWS = 20_000
+LINES_TO_JUDGE_BY = 1_000_000
 MAX_SHARES, MIN_SHARE = 8, 0.02
 OWN_VALUE_SHARE = 0.95
 """A column is about the customer, and not the event, if this share of customers have one value in it."""
@@ -126,7 +127,8 @@ class Events:
             for each in fields
             if each.name not in (self._summary.product or ()) and self._is_own(each)
         ]
-        derived = [each for each in self._summary.candidates() if each.field not in own]
+        serial = [each.name for each in fields if each.use == "code" and self._never_repeats(each)]
+        derived = [each for each in self._summary.candidates() if each.field not in (*own, *serial)]
         for field in fields:
             if field.name in own and field.use != "code":
                 derived.append(_own_value(field))
@@ -145,6 +147,15 @@ class Events:
             f"GROUP BY id HAVING count({column}) > 1)"
         )
         return share is not None and share >= OWN_VALUE_SHARE
+
+    def _never_repeats(self, field: Field) -> bool:
+        """Say whether a code only numbers the lines. In a large log, one bucket of customers is asked."""
+        n_buckets = math.ceil(self._n_lines / LINES_TO_JUDGE_BY)
+        [(is_serial,)] = self._query(
+            f"SELECT count(DISTINCT {self._columns[field.name]}) = count(*) AND count(*) > 0 "
+            f"FROM events WHERE hash(id) % {n_buckets} = 0"
+        )
+        return bool(is_serial)
 
     def _shares(self, name: str) -> list[Derived]:
         """Return a share for each common value. Of two values, one's share says it all."""
