@@ -64,6 +64,25 @@ def test_no_text_and_no_rare_word_is_shared(cli, tickets, tiny_encoder):
     assert "secret" in printed and b"secret" not in shared_bytes() and not logged_figures()
 
 
+def test_no_text_beside_columns_is_shared(cli, tickets, tiny_encoder):
+    texts = [f"{text} secret{chr(97 + n % 26)}{chr(97 + n // 26)}" for n, text in enumerate(tickets[0])]
+    pd.DataFrame({"body": texts, "x": np.sin(np.arange(len(texts)))}).to_csv("a.csv", index=False)
+    cli("cluster", "a.csv", "--role", "body=text", "--text-model", tiny_encoder, "-k", 3, *QUICK)
+    assert "secret" in Path("out/report.html").read_text() and b"secret" not in shared_bytes()
+
+
+def test_nothing_that_few_customers_of_a_log_have_is_shared(cli):
+    customer = np.arange(600) % 60
+    lines = {
+        "who": [f"secret{each}" for each in customer],
+        "shop": np.where(customer < 4, "Secretville", np.where(np.arange(600) % 7, "web", "town")),
+        "amount": 5 + customer % 2 * 20 + np.sin(np.arange(600)),
+    }
+    pd.DataFrame(lines).to_csv("a.csv", index=False)
+    cli("cluster", "a.csv", "--per", "who", "-k", 2, *QUICK)
+    assert b"shop web share" in shared_bytes() and b"secret" not in shared_bytes()
+
+
 def test_no_picture_and_no_rows_name_is_shared(cli):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(30, 20)).cumsum(axis=1)).add_prefix("t")
