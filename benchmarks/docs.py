@@ -6,10 +6,13 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from benchmarks import sweep_tables, tables
+from benchmarks.cells import SET_TITLES, select
 from benchmarks.records import ROOT, load
-from benchmarks.tables import GUIDED_METHODS, GUIDED_SETS, SET_TITLES, TABLES, guided_lines, select
+from benchmarks.tables import GUIDED_METHODS, GUIDED_SETS, guided_lines
 from deepclust.drawing import colour, grid, styled
 
+TABLES = tables.TABLES | sweep_tables.TABLES
 PAGES = [ROOT / "README.md", ROOT / "docs" / "results.md", ROOT / "docs" / "large-data.md"]
 CHART = ROOT / "docs" / "images" / "peers.png"
 CURVES = ROOT / "docs" / "images" / "guided.png"

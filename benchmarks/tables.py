@@ -1,10 +1,11 @@
-"""Each table of the docs, as a header and lines of text."""
+"""The docs' tables of `auto`, guidance and time, each as a header and lines of text."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import pandas as pd
 
+from benchmarks.cells import MISSING, SET_TITLES, Table, over_seeds, select
 from benchmarks.data import names, sources
 from benchmarks.records import load
 from benchmarks.suites.accuracy import CHOSEN, GIVEN
@@ -12,9 +13,6 @@ from benchmarks.suites.guided import MISTAKEN
 from benchmarks.suites.scale import PAIRS
 from benchmarks.suites.speed import CASES
 
-Table = list[list[str]]
-
-MISSING = "not measured"
 SUITES = {
     "tables": "32 tables",
     "tables-2": "32 more tables",
@@ -22,14 +20,6 @@ SUITES = {
     "images": "3 sets of images",
     "text": "6 sets of texts",
     "ucr": "53 sets of series",
-}
-SET_TITLES = {
-    "mnist": "MNIST",
-    "mnist_test": "MNIST-test",
-    "usps": "USPS",
-    "fashion_mnist": "Fashion-MNIST",
-    "pendigits": "pendigits",
-    "photos": "CIFAR-10 photos",
 }
 GUIDED_SETS = {
     "64 tables": ("tables", "tables-2"),
@@ -45,22 +35,6 @@ CLUBENCH_METHODS = {
     "dec": "DEC",
     "idec": "IDEC",
 }
-
-
-def select(suite: str, **wanted: str) -> pd.DataFrame:
-    """Return those of a suite's measurements that have these values in these columns."""
-    lines = load(suite)
-    for column, value in wanted.items():
-        lines = lines[lines[column] == value]
-    return lines
-
-
-def over_seeds(lines: pd.DataFrame) -> str:
-    """Return the mean and the standard deviation, over seeds, of the mean over the sets."""
-    by_seed = lines.groupby("seed")["value"].mean()
-    if by_seed.empty:
-        return MISSING
-    return f"{by_seed.mean():.3f} ± {by_seed.std():.3f}" if len(by_seed) > 1 else f"{by_seed.mean():.3f}"
 
 
 def _methods(suite: str, variant: str) -> list[str]:
@@ -235,65 +209,6 @@ def clubench() -> Table:
     return table
 
 
-def sweep(name: str, rows: Mapping[str, str], metric: str = "acc", *, pooled: bool = False) -> Table:
-    """Some settings of a sweep, each above its published figures if it has any.
-
-    `pooled` averages over the sets.
-    """
-    lines = select("sweeps", variant=name)
-    if pooled:
-        lines = lines.assign(data=f"Mean {metric.upper()} of {lines['data'].nunique()} sets")
-    present = set(lines["data"])
-    sets = [each for each in SET_TITLES if each in present] or sorted(present)
-    table = [["Method", *(SET_TITLES.get(each, each) for each in sets)]]
-    for setting, title in rows.items():
-        own = lines[lines["method"] == setting]
-        cells = [own[own["data"] == each] for each in sets]
-        table.append([title, *(over_seeds(cell[cell["metric"] == metric]) for cell in cells)])
-        published = [cell.loc[cell["metric"] == f"published_{metric}", "value"] for cell in cells]
-        if any(len(each) for each in published):
-            table.append(
-                ["*published*", *(f"*{each.mean():.3f}*" if len(each) else "" for each in published)]
-            )
-    return table
-
-
-def _named(key: str, *values: str) -> dict[str, str]:
-    return {f"{key}={value}": f"`{value}`" for value in values}
-
-
-def research_headline() -> Table:
-    """`auto` and `n2d` beside N2D's published accuracy."""
-    table = [["Accuracy", "`auto`", "`n2d`", "N2D as published"]]
-    for name in ("mnist", "usps", "fashion_mnist", "pendigits"):
-        auto = select("sweeps", variant="auto", method="refine=auto", data=name, metric="acc")
-        n2d = partial(select, "sweeps", variant="comparison", method="model=n2d", data=name)
-        published = n2d(metric="published_acc")["value"].mean()
-        table.append([SET_TITLES[name], over_seeds(auto), over_seeds(n2d(metric="acc")), f"{published:.3f}"])
-    return table
-
-
-def dilated() -> Table:
-    """The dilated encoder beside DTC and `auto`, on DTC's sets and on all."""
-    dtc = select("sweeps", variant="dtc_distances", method="model=dtc finetune.distance=cid", metric="ari")
-    methods = {
-        "`dtc`": dtc,
-        "`encoder=dilated`": select("sweeps", variant="dilated", metric="ari"),
-        "`auto`": select("ucr", variant=GIVEN, metric="ari"),
-    }
-    groups = {"DTC's 12 sets": set(dtc["data"]), "53 sets": set(names("ucr"))}
-    table = [["Mean ARI", *groups]]
-    for title, lines in methods.items():
-        table.append([title, *(over_seeds(_whole_seeds(lines, sets)) for sets in groups.values())])
-    return table
-
-
-def _whole_seeds(lines: pd.DataFrame, sets: set[str]) -> pd.DataFrame:
-    """Return the measurements on these sets, with the seeds that ran on all of them."""
-    lines = lines[lines["data"].isin(sets)]
-    return lines[lines.groupby("seed")["data"].transform("nunique") == len(sets)]
-
-
 def recordings() -> Table:
     """The AMI of a recording's states, beside CLaP's published one."""
     published = sources("recordings").groupby("suite", sort=False)["published_clap_ami"]
@@ -420,31 +335,9 @@ def scale() -> Table:
 
 
 _POINTS = ["tables", "tables-2", "shapes", "images"]
-_COMPARED = _named("model", "kmeans", "gmm", "dec", "idec", "n2d")
-_ABLATION = {
-    f"encoder={encoder} manifold={manifold}": f"{first}, {second}"
-    for encoder, first in {"none": "raw input", "mlp": "autoencoder"}.items()
-    for manifold, second in {
-        "none": "no manifold",
-        "isomap": "Isomap",
-        "tsne": "t-SNE",
-        "umap": "UMAP",
-    }.items()
-    if (encoder, manifold)
-    not in [("none", "none"), ("mlp", "umap")]  # These are the comparison's gmm and n2d.
-}
-_DISTANCES = {
-    **_named("model", "kmeans", "kshape"),
-    **{
-        f"model=dtc finetune.distance={each}": f"`dtc` under `{each}`"
-        for each in ("eucl", "cid", "cor", "acf")
-    },
-    "model=dtc_paper finetune.distance=cid": "`dtc_paper` under `cid`",
-}
 
 TABLES: dict[str, Callable[[], Table]] = {
     "headline": partial(headline, CHOSEN),
-    "research_headline": research_headline,
     "chosen": partial(by_method, _POINTS, CHOSEN, "ari"),
     "given": partial(by_method, _POINTS, GIVEN, "ari"),
     "chosen_seconds": partial(by_method, _POINTS, CHOSEN, "seconds"),
@@ -471,26 +364,9 @@ TABLES: dict[str, Callable[[], Table]] = {
     "confidence": confidence,
     "outliers": outliers,
     "refits": refits,
-    "auto": partial(sweep, "auto", {"refine=auto": "`auto`", "refine=none": "`auto`, with no refiner"}),
-    "photos": partial(
-        sweep, "auto_photos", {"model=auto manifold=auto": "`auto`", "model=kmeans manifold=none": "`kmeans`"}
-    ),
-    "comparison": partial(sweep, "comparison", _COMPARED),
-    "comparison_nmi": partial(sweep, "comparison", _COMPARED, "nmi"),
-    "heads": partial(sweep, "heads", _named("model", "kmeans", "scan", "turtle")),
-    "leiden": partial(sweep, "leiden", _named("clusterer", "gmm", "leiden"), "ami"),
-    "dilated": dilated,
     "recordings": recordings,
     "clap": beside_clap,
     "explorer": explorer,
-    "n2d_seeds": partial(sweep, "n2d_seeds", _named("model", "n2d_paper")),
-    "baselines": partial(sweep, "baselines", _named("model", "dcn", "vade", "dec_da")),
-    "n2d_ablation": partial(sweep, "n2d_ablation", _ABLATION),
-    "encoders": partial(sweep, "encoders", _named("encoder", "convolutional", "contrastive")),
-    "papers": partial(
-        sweep, "papers", _named("model", "dec_paper", "idec_paper", "dec_da_paper", "dcn_paper", "vade_paper")
-    ),
-    "dtc_distances": partial(sweep, "dtc_distances", _DISTANCES, "ari", pooled=True),
     "clustpy": baselines_beside_clustpy,
     "step": step,
     "commands": partial(speed, "command line", ["cluster", "predict"]),

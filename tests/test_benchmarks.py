@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks import data, docs, peers, records, tables
+from benchmarks import cells, data, docs, peers, records
 from benchmarks.__main__ import main
 from benchmarks.records import Options, Run
 from deepclust.errors import InputError
@@ -71,7 +71,7 @@ def test_a_run_replaces_only_itself(tmp_path):
 
 def test_the_spread_is_over_seeds_and_not_over_sets():
     lines = pd.DataFrame({"seed": [0, 0, 1, 1], "value": [0.0, 1.0, 0.4, 1.0]})
-    assert tables.over_seeds(lines) == "0.600 ± 0.141"
+    assert cells.over_seeds(lines) == "0.600 ± 0.141"
 
 
 @pytest.mark.parametrize("page", docs.PAGES, ids=lambda page: page.name)

@@ -72,6 +72,14 @@ def test_a_model_of_the_first_format_is_explained_edited_and_refitted(name):
     np.testing.assert_array_equal(refit(old, rows).labels_, old.labels_)
 
 
+def test_a_model_of_the_first_format_reads_the_signs_that_it_read_and_no_unit():
+    old = load(HERE / "format1" / "table")
+    signed, plain = TABLE.assign(size=["$5", "6%"] * 12), TABLE.assign(size=[5, 6] * 12)
+    np.testing.assert_array_equal(old.prepared(signed), old.prepared(plain))
+    with pytest.raises(InputError, match="should hold a number"):
+        old.predict(TABLE.assign(size="85136A"))
+
+
 def test_an_old_model_with_a_users_class_must_be_trusted_too():
     with pytest.raises(InputError, match=r"trusted=\['own_stages.Brief', 'own_stages.Narrow'\]"):
         load(HERE / "format1" / "own_encoder")

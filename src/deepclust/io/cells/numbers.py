@@ -152,7 +152,8 @@ class NumberParser(ColumnParser):
     file_decimal
         The mark that the training file as a whole proved.
     unit
-        What the values are in. Other units are converted into it. None takes any, unconverted.
+        What the values are in. Other units are converted into it. None takes only a currency or %,
+        unconverted.
     dash_is_zero
         A lone dash is an accountant's zero, not a blank.
     is_flag
@@ -203,8 +204,10 @@ class NumberParser(ColumnParser):
         """Return values of `unit` in the column's unit, or None if there is no converting them."""
         if unit == "%" and self.unit != "%" and cells.locale.fractions:
             return values / 100
-        if self.unit is None or (not self.unit and currency(unit)):
+        if not self.unit and currency(unit):
             return values
+        if self.unit is None:
+            return values if unit == "%" else None
         if unit.lower() in MULTIPLES and (not self.unit or currency(self.unit)):
             return values * MULTIPLES[unit.lower()]
         return converted(values, unit, self.unit)
