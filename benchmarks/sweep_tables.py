@@ -122,6 +122,7 @@ TABLES: dict[str, Callable[[], Table]] = {
     "comparison": partial(by_set, "comparison", _COMPARED),
     "comparison_nmi": partial(by_set, "comparison", _COMPARED, "nmi"),
     "n2d_seeds": partial(by_set, "n2d_seeds", _named("model", "n2d_paper")),
+    "n2d_starts": partial(by_set, "n2d_starts", _named("clusterer.n_init", "1", "10")),
     "n2d_ablation": partial(by_set, "n2d_ablation", _ABLATION),
     "n2d_ablation_nmi": partial(by_set, "n2d_ablation", _ABLATION, "nmi"),
     "encoders": partial(by_set, "encoders", _named("encoder", "convolutional", "contrastive")),

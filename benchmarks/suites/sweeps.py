@@ -17,6 +17,7 @@ SWEEPS = {
     "n2d_ablation": [f"experiment=n2d_ablation {SETS}"],
     "comparison": [f"experiment=comparison {SETS}"],
     "n2d_seeds": ["experiment=n2d_seeds"],
+    "n2d_starts": ["model=n2d data=usps encoder_seed=0 clusterer.n_init=1,10 seed=range(10)"],
     "baselines": [f"model=dcn,vade,dec_da data=usps finetune.init=layout,kmeans {SEEDS}"],
     "papers": [
         "model=dec_paper,idec_paper,dec_da_paper,vade_paper data=usps seed=0 trainer.precision=auto",

@@ -120,7 +120,7 @@ def _listening(port: int) -> socket.socket:
 
 def _claim(folder: Path, stack: ExitStack) -> None:
     """Keep a second explorer from writing over the draft. Where nothing can be written, none could."""
-    with suppress(PermissionError):
+    with suppress(OSError):
         try:
             stack.enter_context(locked(folder.with_name(f".{folder.name}.explorer.lock"), timeout=0))
         except TimeoutError:
