@@ -16,9 +16,12 @@ def states(readings: np.ndarray) -> np.ndarray:
 
 
 def main(source: str, target: str) -> None:
-    """Time each recording, after a first run has compiled the code."""
+    """Time each recording, after first runs have compiled the code for one channel and for several."""
     recordings = dict(np.load(source))
-    states(next(iter(recordings.values())))
+    for has_one_channel in (True, False):
+        alike = [each for each in recordings.values() if (each.squeeze().ndim == 1) == has_one_channel]
+        if alike:
+            states(min(alike, key=len))
     found = {}
     for name, readings in recordings.items():
         start = time.process_time()

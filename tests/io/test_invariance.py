@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from saved_tables import FORMATS, save
 
@@ -206,3 +206,21 @@ def test_records_and_frames_of_dicts_are_the_table_that_the_file_is():
         np.testing.assert_allclose(DeepClustering(2, encoder=None).fit(data).prepared_, expected, atol=1e-6)
         np.testing.assert_allclose(model.prepared(data), expected, atol=1e-6)
     np.testing.assert_allclose(model.prepared(records[:2], check=False), expected[:2], atol=1e-6)
+
+
+@given(st.lists(st.text('ab ",;\t|', max_size=8), min_size=1, max_size=3), st.sampled_from(",;\t|"))
+@example(['"a",1,""', '" b ",,2'], ",")
+@settings(max_examples=300)
+def test_the_quick_way_to_split_lines_agrees_with_the_csv_module(texts, separator):
+    lines = [f"{text}\n" for text in texts]
+    dialect = delimited.Dialect(separator)
+    quick = dialect.split_plain(lines)
+    assume(quick is not None)
+    wanted = [[field.strip() for field in record] for record in dialect.split(lines, strict=True)]
+    assert [[field.strip() for field in record or []] for record in quick.to_pylist()] == wanted
+
+
+def test_only_quotes_that_hide_nothing_take_the_quick_way():
+    split = delimited.Dialect(",").split_plain
+    assert split(['"a",1']).to_pylist() == [["a", "1"]]
+    assert all(split([line]) is None for line in ('"a,b",1', '"a""b",1', '5" nail,1', '"a\n'))

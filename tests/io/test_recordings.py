@@ -124,3 +124,8 @@ def test_overlapping_windows_take_no_memory_of_their_own():
     assert len(cut.rows) * 40_000 > 200_000_000 and peak < 20_000_000
     with pytest.raises(InputError, match="limit is 1,000,000,000"):
         windows(np.arange(70_000.0), 35_000, 1)
+
+
+def test_a_long_array_is_not_copied_for_each_of_its_readings():
+    steps = np.arange(1_000_000.0)
+    assert len(windows(steps[None, None], 1_000).rows) == 1_000

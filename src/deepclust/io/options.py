@@ -7,6 +7,7 @@ from typing import Literal
 from deepclust.errors import InputError
 from deepclust.io.cells.locale import Locale
 from deepclust.io.cells.parser import ColumnParser
+from deepclust.memo import built_once
 from deepclust.settings import Count, Settings
 
 ColumnName = str | int
@@ -81,8 +82,12 @@ class ReadOptions(Settings):
         """The columns of `text`, as a list."""
         return [self.text] if isinstance(self.text, str) else list(self.text)
 
+    @built_once
     def for_spelling(self) -> "ReadOptions":
-        """Return the options that say how the file is laid out and spelt, and that set no column apart."""
+        """Return the options that say how the file is laid out and spelt, and that set no column apart.
+
+        They are the same object each time, so a file that was opened with them is not looked through again.
+        """
         return ReadOptions(
             sheet=self.sheet, header=self.header, decimal=self.decimal, dayfirst=self.dayfirst, new=self.new
         )

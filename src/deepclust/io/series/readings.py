@@ -44,8 +44,9 @@ class Readings:
         steps = [np.arange(each.shape[1])[valid_span(each) if trims else slice(None)] for each in series.rows]
         owners = np.repeat(np.arange(len(steps)), list(map(len, steps)))
         times = np.concatenate(steps)
+        without_values = replace(series, rows=np.arange(len(steps)))  # Or each reading would copy its series.
         table = replace(
-            series.at(owners),
+            without_values.at(owners),
             rows=np.concatenate([each.T[own] for each, own in zip(series.rows, steps, strict=True)]),
             ids=series.row_ids[owners] if len(steps) > 1 else None,
             lines=None,

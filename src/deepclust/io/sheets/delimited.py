@@ -41,6 +41,23 @@ class Dialect:
         may_be_padded = self.separator != "\t"
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=may_be_padded, strict=strict)
 
+    def split_plain(self, lines: list[str]) -> pa.Array | None:
+        """Return each line's fields, many times faster than `split`, or None if a quote needs minding.
+
+        Quotes need none around a whole field that has no separator, which is how R and Arrow write words.
+        """
+        if self.separator == " ":
+            return None
+        texts = pa.array([None if line == "\n" else line for line in lines], pa.large_string())
+        if any('"' in line for line in lines):
+            content = f'[^"{self.separator}]*'
+            field = f'(?:"{content}"|{content})'
+            plain_line = rf"^{field}(?:[{self.separator}]{field})*\n?$"
+            if not pc.all(pc.match_substring_regex(texts, plain_line)).as_py():
+                return None
+            texts = pc.replace_substring(texts, '"', "")
+        return pc.split_pattern(texts, self.separator)
+
     def split_literally(self, line: str) -> list[str]:
         """Return a line's fields, taking a quote that has no partner for a slip."""
         fields = (field.strip() for field in line.split(None if self.separator == " " else self.separator))
@@ -161,14 +178,14 @@ class _GridReader:
 
     def _one_record_a_line(self, lines: list[str]) -> pa.Array | list[list[str]] | None:
         """Return each line's fields, or None if some record is broken or has several lines."""
-        if self.dialect.separator != " " and not any('"' in line for line in lines):
-            texts = pa.array([None if line == "\n" else line for line in lines], pa.large_string())
-            return pc.split_pattern(texts, self.dialect.separator)  # Many times faster than minding quotes.
+        rows = self.dialect.split_plain(lines)
+        if rows is not None:
+            return rows
         try:
-            rows = list(self.dialect.split(lines, strict=True))
+            records = list(self.dialect.split(lines, strict=True))
         except csv.Error:
             return None
-        return rows if len(rows) == len(lines) else None
+        return records if len(records) == len(lines) else None
 
     def _records(self, n_lines: int) -> Iterator[tuple[list[str], int]]:
         """Yield the fields and the first line of each record that starts within the next `n_lines`."""
