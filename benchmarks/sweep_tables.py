@@ -104,6 +104,7 @@ _BASELINES = {
     f"model={model} finetune.init={start}": f"`{model}`, {_STARTS[start]}"
     for model, start in itertools.product(("dcn", "vade", "dec_da"), _STARTS)
 }
+_MIXTURE_STARTS = {"clusterer.n_init=1": "one start", "clusterer.n_init=10": "ten starts"}
 _PAPERS = _named("model", "dec_paper", "idec_paper", "dec_da_paper", "dcn_paper", "vade_paper")
 _DISTANCES = {
     **_named("model", "kmeans", "kshape"),
@@ -122,7 +123,7 @@ TABLES: dict[str, Callable[[], Table]] = {
     "comparison": partial(by_set, "comparison", _COMPARED),
     "comparison_nmi": partial(by_set, "comparison", _COMPARED, "nmi"),
     "n2d_seeds": partial(by_set, "n2d_seeds", _named("model", "n2d_paper")),
-    "n2d_starts": partial(by_set, "n2d_starts", _named("clusterer.n_init", "1", "10")),
+    "n2d_starts": partial(by_set, "n2d_starts", _MIXTURE_STARTS),
     "n2d_ablation": partial(by_set, "n2d_ablation", _ABLATION),
     "n2d_ablation_nmi": partial(by_set, "n2d_ablation", _ABLATION, "nmi"),
     "encoders": partial(by_set, "encoders", _named("encoder", "convolutional", "contrastive")),
