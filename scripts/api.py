@@ -14,6 +14,8 @@ from pathlib import Path
 
 import docstring_parser
 
+from deepclust.kinds import Kind
+
 SLOTS = ("encoders", "finetune", "manifolds", "clusterers", "refine")
 MODULES = ["deepclust", "deepclust.fitted", *(f"deepclust.stages.{slot}" for slot in SLOTS)]
 MODULES += ["deepclust.stages.prepare", "deepclust.training.trainer", "deepclust.kinds.base"]
@@ -48,7 +50,8 @@ def gaps():
     """Yield each public name with what its docstring lacks. Methods count on the package's own classes."""
     for name, each in public():
         yield name, undocumented(each, getattr(each, "__mro__", [each]))
-        if inspect.isclass(each) and name in ("Fitted", *import_module("deepclust").__all__):
+        is_own_class = inspect.isclass(each) and name in ("Fitted", *import_module("deepclust").__all__)
+        if is_own_class and not issubclass(each, Kind):  # A kind's methods are those that its bases explain.
             for method, code in vars(each).items():
                 if inspect.isfunction(code) and not method.startswith("_") and "deepclust" in code.__module__:
                     yield f"{name}.{method}", undocumented(code, [code])

@@ -111,6 +111,7 @@ class Log(Table):
         return Dataset(name="the log", rows=rows, ids=rows.index.to_numpy(object))
 
     def rows(self, data: Any) -> pd.DataFrame:
+        """Return the table that is derived from a log, indexed by the values of `per`."""
         if self.recognises(data):
             return data
         lines = as_table(data)
