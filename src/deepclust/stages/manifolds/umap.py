@@ -15,7 +15,7 @@ from deepclust.stages.manifolds.base import Dimensions, Manifold
 
 
 class UMAP(Manifold):
-    """UMAP (McInnes et al. 2018) over exact nearest neighbours.
+    """UMAP (McInnes et al. 2018) over our own neighbour graph, which is exact up to 10,000 rows.
 
     Parameters
     ----------
