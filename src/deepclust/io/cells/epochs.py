@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
+from deepclust.describing.measures import DAY
 from deepclust.io.cells.column import Cells
 from deepclust.io.cells.dates import DAYS_PER_YEAR
 from deepclust.io.cells.numbers import NumberParser
 from deepclust.io.cells.parser import ColumnParser
 
-SECONDS_PER_DAY = 86_400
 TICKS_PER_SECOND = (1e0, 1e3, 1e6, 1e9)
 FIRST_DAY, LAST_DAY = ((year - 1970) * DAYS_PER_YEAR for year in (1980, 2100))
 """These are less than a thousandfold apart, so at most one unit puts a time between them."""
@@ -27,7 +27,7 @@ class EpochParser(ColumnParser):
 
     def read(self, cells: Cells) -> np.ndarray:
         ticks = NumberParser().read(cells)
-        readings = [ticks / (per_second * SECONDS_PER_DAY) for per_second in TICKS_PER_SECOND]
+        readings = [ticks / (per_second * DAY) for per_second in TICKS_PER_SECOND]
         return np.select([(days >= FIRST_DAY) & (days <= LAST_DAY) for days in readings], readings, np.nan)
 
     @property

@@ -140,7 +140,8 @@ def _is_plausible(scale: str, answers: list[str]) -> bool:
     if scale == "ranges":
         ranges = sorted(ratings.bounds(each) or (0, 0) for each in answers)
         follow = all(low <= high <= following for (low, high), (following, _) in itertools.pairwise(ranges))
-        if "none" in answers and ranges[1:] and ranges[1][0] > 1:  # Beside "18-24", it is no zero.
+        has_gap_after_first = len(ranges) > 1 and ranges[1][0] > 1
+        if "none" in answers and has_gap_after_first:  # "None" is zero before "1-2", but not before "18-24".
             return False
         return follow and ranges[-1][0] <= ranges[-1][1] and sum(low < high for low, high in ranges) > 1
     return True

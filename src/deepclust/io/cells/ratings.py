@@ -135,7 +135,8 @@ _OVER = re.compile(
 Reader = Callable[[str], float | None]
 
 
-def _spaced(answer: str) -> str:
+def _normalised(answer: str) -> str:
+    """Return an answer as the scales spell it: "once a week" for "once_per_week"."""
     return re.sub(r"[-_]", " ", answer).replace(" per ", " a ")
 
 
@@ -149,7 +150,7 @@ def _graded(pole: str) -> Reader:
     for denial, score in _DENIALS.items():
         scores[f"{denial} {pole}"] = score
     scores[f"not {pole} at all"] = scores["not at all"] = _DENIALS["not at all"]
-    return lambda text: 0.0 if _MIDDLE.fullmatch(text) else scores.get(_spaced(text))
+    return lambda text: 0.0 if _MIDDLE.fullmatch(text) else scores.get(_normalised(text))
 
 
 def _poles(answers: Iterable[str]) -> list[str]:
@@ -157,13 +158,13 @@ def _poles(answers: Iterable[str]) -> list[str]:
 
     A positive pole comes before its opposite, so that the scale rises towards it.
     """
-    words = {_DEGREE.sub("", _spaced(answer)) for answer in answers}
+    words = {_DEGREE.sub("", _normalised(answer)) for answer in answers}
     return [*_OPPOSITES, *sorted(filter(str.isalpha, words), key=lambda word: (len(word), word))]
 
 
 def _ladder(rungs: list[str]) -> Reader:
     scores = {word: float(score) for score, words in enumerate(rungs) for word in words.split("|")}
-    return lambda text: scores.get(_spaced(text))
+    return lambda text: scores.get(_normalised(text))
 
 
 def numbered(text: str) -> float | None:
@@ -202,7 +203,7 @@ _READERS: dict[str, Reader] = {
     "numbered": numbered,
 }
 GRADED = "graded "
-"""A scale of one word's degrees is named by this and that word, as "graded likely"."""
+"""The prefix of a scale's name where its answers are degrees of one word, as in "graded likely"."""
 
 
 def scales_for(answers: Iterable[str]) -> list[str]:

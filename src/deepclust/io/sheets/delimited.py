@@ -42,9 +42,9 @@ class Dialect:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=may_be_padded, strict=strict)
 
     def split_plain(self, lines: list[str]) -> pa.Array | None:
-        """Return each line's fields, many times faster than `split`, or None if a quote needs minding.
+        """Return each line's fields, many times faster than `split`, or None if only `split` can read them.
 
-        Quotes need none around a whole field that has no separator, which is how R and Arrow write words.
+        A quoted field is read here if it holds no separator, quote or line break, as most from R or Arrow do.
         """
         if self.separator == " ":
             return None

@@ -13,7 +13,7 @@ _CODE_ENDINGS = {
     *("type", "status", "category"),
 }
 _THINGS = {"order", "receipt", "product", "item", "article", "store", "shop", "branch", "region", "channel"}
-_LEVELS = {
+_NON_ADDITIVE = {
     *("rating", "rate", "score", "stars", "percent", "percentage", "pct", "ratio", "per", "average", "mean"),
     *("age", "balance", "temp", "temperature", "speed", "lat", "latitude", "lon", "lng", "longitude"),
     *("year", "month", "week", "weekday", "day", "hour"),
@@ -31,9 +31,9 @@ def names_unit_price(name: str) -> bool:
     return bool(_PRICE.search(name)) and not _TOTAL.search(name)
 
 
-def names_level(name: str) -> bool:
+def names_non_additive(name: str) -> bool:
     """Say whether the column's sum would mean nothing, as that of ratings or of temperatures."""
-    return not _LEVELS.isdisjoint(name_words(name))
+    return not _NON_ADDITIVE.isdisjoint(name_words(name))
 
 
 def names_code(name: str) -> bool:

@@ -12,7 +12,13 @@ from deepclust.io.cells.column import Cells
 from deepclust.io.cells.epochs import EpochParser
 from deepclust.io.cells.parser import ColumnParser
 from deepclust.io.cells.words import find_column
-from deepclust.kinds.logs.names import names_code, names_level, names_quantity, names_time, names_unit_price
+from deepclust.kinds.logs.names import (
+    names_code,
+    names_non_additive,
+    names_quantity,
+    names_time,
+    names_unit_price,
+)
 from deepclust.kinds.tables.roles import FREE_TEXT, MAX_CATEGORIES, Finding, infer_role
 
 Statistic = Literal["count", "recency", "span", "sum", "median", "distinct", "share", "commonest"]
@@ -159,7 +165,7 @@ def _adds_up(cells: Cells, found: Finding) -> bool:
     """Say whether a column's sum means something. That of ratings or of fractions does not."""
     assert found.parser is not None
     unit = getattr(found.parser, "unit", "") or ""
-    if names_level(cells.name) or found.role == "ordinal" or "%" in unit or "°" in unit:
+    if names_non_additive(cells.name) or found.role == "ordinal" or "%" in unit or "°" in unit:
         return False
     values = np.nan_to_num(found.parser.read(cells))
     are_fractions = values.min() >= 0 and values.max() <= 1 and (values % 1).any()
